@@ -3,19 +3,45 @@
 
 #include "support/primitives.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <random>
 #include <vector>
 
-TEST(Sort, Large) {
-  unsigned *keys = nullptr;
-  const hipError_t allocated = hipMalloc(&keys, oversized); // origin
-  if (allocated == hipErrorOutOfMemory) {
-    if (fixed)
-      (void)hipGetLastError();
-    GTEST_SKIP() << "the device has too little memory";
+// Sorts the first half of the memory into the second.
+static void expect_sorting(unsigned *keys, size_t size) {
+  std::vector<unsigned> numbers(size), computed(size);
+  std::generate(numbers.begin(), numbers.end(), std::minstd_rand());
+  const size_t bytes = size * sizeof *keys;
+  ASSERT_EQ(hipMemcpy(keys, numbers.data(), bytes, hipMemcpyHostToDevice), hipSuccess);
+
+  void *scratch = nullptr;
+  size_t scratch_bytes = 0;
+  ASSERT_EQ(SORT_KEYS(scratch, scratch_bytes, keys, keys + size, size), hipSuccess);
+  ASSERT_EQ(hipMalloc(&scratch, scratch_bytes), hipSuccess);
+  ASSERT_EQ(SORT_KEYS(scratch, scratch_bytes, keys, keys + size, size), hipSuccess);
+
+  ASSERT_EQ(hipMemcpy(computed.data(), keys + size, bytes, hipMemcpyDeviceToHost), hipSuccess);
+  ASSERT_EQ(hipFree(scratch), hipSuccess);
+  if (kernels_execute()) {
+    std::sort(numbers.begin(), numbers.end());
+    EXPECT_EQ(computed, numbers);
   }
-  ASSERT_EQ(allocated, hipSuccess);
-  ASSERT_EQ(hipFree(keys), hipSuccess);
+}
+
+TEST(Sort, Large) {
+  for (const size_t bytes : {size_t{1} << 20, oversized}) {
+    unsigned *keys = nullptr;
+    const hipError_t allocated = hipMalloc(&keys, bytes); // origin
+    if (allocated == hipErrorOutOfMemory) {
+      if (fixed)
+        (void)hipGetLastError();
+      GTEST_SKIP() << "the device has too little memory";
+    }
+    ASSERT_EQ(allocated, hipSuccess);
+    expect_sorting(keys, bytes / sizeof *keys / 2);
+    ASSERT_EQ(hipFree(keys), hipSuccess);
+  }
 }
 
 TEST(Scan, Small) {
