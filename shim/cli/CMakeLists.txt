@@ -1,0 +1,15 @@
+set(modules libdw libelf capstone jansson libxml-2.0 glib-2.0)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(HIPERR_CLI QUIET IMPORTED_TARGET ${modules})
+endif()
+if(NOT HIPERR_CLI_FOUND)
+  list(JOIN modules ", " names)
+  message(STATUS "hiperr: building the library without the hiperr command, which needs pkg-config and the "
+    "development files of ${names}")
+  return()
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/report/CMakeLists.txt)
+  add_subdirectory(report)
+endif()
