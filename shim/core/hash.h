@@ -1,0 +1,17 @@
+#ifndef HIPERR_CORE_HASH_H
+#define HIPERR_CORE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_SEED UINT64_C(0xcbf29ce484222325)
+
+// 64-bit FNV-1a. Stored checksums and fingerprints depend on it, so it can never change.
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
+  const unsigned char *bytes = data;
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+#endif

@@ -1,0 +1,32 @@
+// The functions that hiperr wraps and the errors that it can name, for HIP and for CUDA.
+#ifndef HIPERR_CORE_NAMES_H
+#define HIPERR_CORE_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct named_error {
+  const char *name;
+  int code;
+};
+
+struct api_names {
+  const char *const *functions; // sorted as by strcmp
+  size_t function_count;
+  const struct named_error *errors;
+  size_t error_count;
+};
+
+extern const struct api_names hip_names, cuda_names;
+
+// NULL for a code that the API does not define.
+const char *error_name(const struct api_names *api, int code);
+
+// The position in `functions`, or -1.
+int function_index(const struct api_names *api, const char *symbol);
+
+// Whether source code that calls `written` can end up at `symbol`: headers add suffixes, C++ mangles, and
+// HIP's NVIDIA platform turns hipFoo into cudaFoo.
+bool function_is_written_as(const char *symbol, const char *written);
+
+#endif

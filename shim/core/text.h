@@ -1,0 +1,32 @@
+// Reading what people type, and printing it back safely.
+#ifndef HIPERR_CORE_TEXT_H
+#define HIPERR_CORE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Cuts blanks from both ends, in place.
+char *text_trim(char *text);
+
+// The next trimmed, non-empty item of a comma-separated list, cut out in place; NULL after the last.
+char *text_next_item(char **list);
+
+// Replaces control characters, so that foreign text cannot forge a line or steer a terminal.
+void text_make_printable(char *text);
+
+// Decimal digits and nothing else.
+bool text_to_number(const char *text, uint64_t *number);
+
+// "512M", "1.5 GiB" or plain bytes; every unit is a power of 1024.
+bool text_to_bytes(const char *text, uint64_t *bytes);
+
+// Finds, among the names offered, the one fewest edits from `wanted`. Letter case does not count.
+struct nearest_name {
+  const char *wanted;
+  const char *best;
+  size_t distance;
+};
+void nearest_name_offer(struct nearest_name *nearest, const char *name);
+
+#endif
