@@ -1,0 +1,21 @@
+find_path(HIPERR_HSA_INCLUDE hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+if(NOT HIPERR_HSA_INCLUDE)
+  message(STATUS "hiperr: no software GPU, as the HSA headers are missing (Debian: libhsa-runtime-dev)")
+  return()
+endif()
+
+add_library(hiperr_softgpu SHARED
+  agents.c builtin_kernels.c code_objects.c faults.c handlers.c memory.c overcommit.c pages.c pools.c
+  queues.c scheduler.c settings.c signals.c stubs.c system.c transfers.c virtual_memory.c)
+hiperr_target(hiperr_softgpu)
+target_include_directories(hiperr_softgpu SYSTEM PRIVATE ${HIPERR_HSA_INCLUDE})
+# HSA fixes the signatures, and much of what they carry means nothing without hardware.
+target_compile_options(hiperr_softgpu PRIVATE -Wno-unused-parameter)
+target_link_libraries(hiperr_softgpu PRIVATE pthread)
+target_link_options(hiperr_softgpu PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(hiperr_softgpu PROPERTIES
+  PREFIX "" OUTPUT_NAME libhsa-runtime64 SUFFIX .so.1
+  C_VISIBILITY_PRESET default
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LIBRARY_OUTPUT_DIRECTORY ${HIPERR_LIB_DIR}/${HIPERR_SOFTGPU_SUBDIR})
+install(TARGETS hiperr_softgpu LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/${HIPERR_SOFTGPU_SUBDIR})

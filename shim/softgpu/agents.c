@@ -1,0 +1,129 @@
+#include "agents.h"
+
+#include "overcommit.h"
+#include "pools.h"
+
+#include <stdio.h>
+
+// The figures are those of an Instinct MI210.
+enum {
+  CHIP_ID = 0x740f,
+  COMPUTE_UNITS = 104,
+  SIMDS_PER_UNIT = 4,
+  WAVES_PER_UNIT = 32,
+  WAVEFRONT_SIZE = 64,
+  WORKGROUP_SIZE = 1024,
+  CLOCK_MHZ = 1600,
+  TIMESTAMP_HZ = 25000000,
+  MEMORY_BUS_BITS = 4096,
+  CACHE_LINE_BYTES = 64,
+  L1_BYTES = 16 << 10,
+  L2_BYTES = 8 << 20,
+  SCRATCH_BYTES = 1 << 30,
+  QUEUE_PACKETS = 1 << 17,
+};
+
+// The sizes of the buffers that callers pass.
+enum { NAME_BYTES = 64, UUID_BYTES = 21, EXTENSION_MASK_BYTES = 128 };
+
+static const char isa_prefix[] = "amdgcn-amd-amdhsa--";
+
+bool agent_exists(hsa_agent_t agent) {
+  return agent.handle >= CPU_AGENT && agent.handle < FIRST_GPU_AGENT + settings.gpus;
+}
+
+hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *), void *data) {
+  hsa_status_t status = HSA_STATUS_SUCCESS;
+  for (hsa_agent_t agent = {CPU_AGENT}; agent_exists(agent) && status == HSA_STATUS_SUCCESS; agent.handle++)
+    status = callback(agent, data);
+  return status;
+}
+
+hsa_status_t hsa_agent_iterate_isas(hsa_agent_t agent, hsa_status_t (*callback)(hsa_isa_t, void *),
+                                    void *data) {
+  return callback((hsa_isa_t){1}, data);
+}
+
+hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value) {
+  size_t size = sizeof isa_prefix + strlen(settings.isa);
+  switch (attribute) {
+  case HSA_ISA_INFO_NAME_LENGTH: return ANSWER(value, uint32_t, size);
+  case HSA_ISA_INFO_NAME: snprintf(value, size, "%s%s", isa_prefix, settings.isa); return HSA_STATUS_SUCCESS;
+  default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
+hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t agent, uint16_t version_major,
+                                           uint16_t version_minor, bool *result) {
+  return ANSWER(result, bool, false);
+}
+
+// What all agents have in common.
+static hsa_status_t model_info(int attribute, void *value) {
+  static uint32_t flush_registers[2];
+  switch (attribute) {
+  case HSA_AMD_AGENT_INFO_PRODUCT_NAME: return ANSWER(value, char[NAME_BYTES], "softhsa");
+  case HSA_AGENT_INFO_PROFILE: return ANSWER(value, hsa_profile_t, HSA_PROFILE_BASE);
+  case HSA_AGENT_INFO_VERSION_MAJOR:
+  case HSA_AGENT_INFO_VERSION_MINOR: return ANSWER(value, uint16_t, 1);
+  case HSA_AGENT_INFO_EXTENSIONS: return ANSWER(value, uint8_t[EXTENSION_MASK_BYTES], 0);
+  case HSA_AGENT_INFO_WAVEFRONT_SIZE: return ANSWER(value, uint32_t, WAVEFRONT_SIZE);
+  case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return ANSWER(value, uint32_t, WORKGROUP_SIZE);
+  case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
+    return ANSWER(value, uint16_t[3], WORKGROUP_SIZE, WORKGROUP_SIZE, WORKGROUP_SIZE);
+  case HSA_AGENT_INFO_GRID_MAX_DIM: return ANSWER(value, hsa_dim3_t, INT32_MAX, UINT16_MAX, UINT16_MAX);
+  case HSA_AGENT_INFO_GRID_MAX_SIZE: return ANSWER(value, uint32_t, UINT32_MAX);
+  case HSA_AGENT_INFO_CACHE_SIZE: return ANSWER(value, uint32_t[4], L1_BYTES, L2_BYTES);
+  case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return ANSWER(value, uint32_t, QUEUE_PACKETS);
+  case HSA_AMD_AGENT_INFO_CACHELINE_SIZE: return ANSWER(value, uint32_t, CACHE_LINE_BYTES);
+  case HSA_AMD_AGENT_INFO_CHIP_ID: return ANSWER(value, uint32_t, CHIP_ID);
+  case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
+  case AGENT_INFO_COOPERATIVE_COMPUTE_UNITS: return ANSWER(value, uint32_t, COMPUTE_UNITS);
+  case HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY:
+  case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY: return ANSWER(value, uint32_t, CLOCK_MHZ);
+  case HSA_AMD_AGENT_INFO_MEMORY_WIDTH: return ANSWER(value, uint32_t, MEMORY_BUS_BITS);
+  case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU: return ANSWER(value, uint32_t, WAVES_PER_UNIT);
+  case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU: return ANSWER(value, uint32_t, SIMDS_PER_UNIT);
+  case HSA_AMD_AGENT_INFO_HDP_FLUSH:
+    return ANSWER(value, hsa_amd_hdp_flush_t, &flush_registers[0], &flush_registers[1]);
+  case HSA_AMD_AGENT_INFO_DOMAIN:
+  case HSA_AMD_AGENT_INFO_ASIC_REVISION:
+  case AGENT_INFO_XGMI_COPY_ENGINES: return ANSWER(value, uint32_t, 0);
+  case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES: return ANSWER(value, bool, true);
+  case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS: return ANSWER(value, bool, false);
+  case AGENT_INFO_TIMESTAMP_FREQUENCY: return ANSWER(value, uint64_t, TIMESTAMP_HZ);
+  case AGENT_INFO_COPY_ENGINES: return ANSWER(value, uint32_t, COPY_ENGINES);
+  case AGENT_INFO_XCC_COUNT: return ANSWER(value, uint32_t, 1);
+  case AGENT_INFO_NEAREST_CPU: return ANSWER(value, hsa_agent_t, CPU_AGENT);
+  case AGENT_INFO_MEMORY_PROPERTIES:
+  case AGENT_INFO_AQL_EXTENSIONS: return ANSWER(value, uint64_t, 0);
+  case AGENT_INFO_SCRATCH_LIMIT_MAX:
+  case AGENT_INFO_SCRATCH_LIMIT_CURRENT: return ANSWER(value, uint64_t, SCRATCH_BYTES);
+  default: log_line("unknown agent attribute %#x", attribute); return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
+hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void *value) {
+  if (!agent_exists(agent))
+    return HSA_STATUS_ERROR_INVALID_AGENT;
+  uint32_t number = agent.handle;
+  bool is_gpu = number != CPU_AGENT;
+  if (is_gpu && settings.overcommit)
+    overcommit_observe_query(agent, (int)attribute, value);
+
+  switch ((int)attribute) {
+  case HSA_AGENT_INFO_NAME: {
+    const char *name = is_gpu ? settings.isa : "cpu";
+    snprintf(value, NAME_BYTES, "%.*s", (int)strcspn(name, ":"), name);
+    return HSA_STATUS_SUCCESS;
+  }
+  case HSA_AMD_AGENT_INFO_UUID: snprintf(value, UUID_BYTES, "GPU-%016x", number); return HSA_STATUS_SUCCESS;
+  case HSA_AGENT_INFO_DEVICE:
+    return ANSWER(value, hsa_device_type_t, is_gpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
+  case HSA_AGENT_INFO_NODE:
+  case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID: return ANSWER(value, uint32_t, number - CPU_AGENT);
+  case HSA_AMD_AGENT_INFO_BDFID: return ANSWER(value, uint32_t, number << 8); // a PCI bus of its own
+  case AGENT_INFO_MEMORY_AVAILABLE: return ANSWER(value, uint64_t, memory_available(agent));
+  default: return model_info((int)attribute, value);
+  }
+}

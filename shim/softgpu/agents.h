@@ -1,0 +1,10 @@
+// The agents: one CPU, then the GPUs. A handle is the agent's number.
+#pragma once
+
+#include "abi.h"
+#include "settings.h"
+
+enum { CPU_AGENT = 1, FIRST_GPU_AGENT, AGENT_LIMIT = FIRST_GPU_AGENT + MAX_GPUS };
+enum { COPY_ENGINES = 2 };
+
+bool agent_exists(hsa_agent_t agent);

@@ -1,0 +1,83 @@
+#include "handlers.h"
+
+#include "objects.h"
+#include "scheduler.h"
+#include "signals.h"
+
+#include <sys/queue.h>
+
+struct handler {
+  hsa_signal_t signal;
+  hsa_signal_condition_t condition;
+  hsa_signal_value_t operand;
+  hsa_amd_signal_handler function;
+  void *argument;
+  TAILQ_ENTRY(handler) link;
+};
+
+static TAILQ_HEAD(, handler) handlers = TAILQ_HEAD_INITIALIZER(handlers);
+static pthread_cond_t one_is_due = PTHREAD_COND_INITIALIZER;
+static bool thread_started;
+
+static struct handler *first_due(void) {
+  struct handler *handler = TAILQ_FIRST(&handlers);
+  while (handler && !condition_holds(signal_value(handler->signal), handler->condition, handler->operand))
+    handler = TAILQ_NEXT(handler, link);
+  return handler;
+}
+
+void handlers_notify(void) {
+  if (first_due())
+    pthread_cond_signal(&one_is_due);
+}
+
+void handlers_forget_thread(void) {
+  pthread_cond_init(&one_is_due, NULL);
+  thread_started = false;
+}
+
+static void call(struct handler *handler) {
+  TAILQ_REMOVE(&handlers, handler, link);
+  scheduler_unlock();
+  bool keep = handler->function(signal_value(handler->signal), handler->argument);
+  scheduler_lock();
+  if (keep) {
+    TAILQ_INSERT_TAIL(&handlers, handler, link);
+  } else {
+    signal_release(handler->signal);
+    free(handler);
+  }
+}
+
+static void *call_handlers(void *unused) {
+  scheduler_lock();
+  for (;;) {
+    struct handler *handler = first_due();
+    if (handler)
+      call(handler);
+    else
+      scheduler_sleep_on(&one_is_due);
+  }
+  return NULL;
+}
+
+static bool start_thread(void) {
+  pthread_t thread;
+  return pthread_create(&thread, NULL, call_handlers, NULL) == 0 && pthread_detach(thread) == 0;
+}
+
+hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condition_t condition,
+                                          hsa_signal_value_t operand, hsa_amd_signal_handler function,
+                                          void *argument) {
+  scheduler_lock();
+  bool running = thread_started = thread_started || start_thread();
+  if (running) {
+    struct handler *handler = NEW(struct handler, .signal = signal, .condition = condition,
+                                  .operand = operand, .function = function, .argument = argument);
+    signal_retain(signal);
+    TAILQ_INSERT_TAIL(&handlers, handler, link);
+    handlers_notify();
+  }
+  scheduler_unlock();
+  return running ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+}

@@ -1,0 +1,19 @@
+// The library's own bookkeeping, which has no way to go on without memory.
+#pragma once
+
+#include "settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static inline void *allocated(void *memory) {
+  if (!memory)
+    fatal("the host is out of memory");
+  return memory;
+}
+
+static inline void *duplicate(const void *original, size_t size) {
+  return memcpy(allocated(malloc(size)), original, size);
+}
+
+#define NEW(type, ...) ((type *)duplicate(&(type){__VA_ARGS__}, sizeof(type)))

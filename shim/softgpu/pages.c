@@ -1,0 +1,44 @@
+// Freed ranges are kept for reuse, never unmapped. The kernel merges neighbouring mappings, and each hole
+// would split one: some 65,000 holes exhaust vm.max_map_count.
+#include "pages.h"
+
+#include "objects.h"
+
+#include <sys/mman.h>
+#include <sys/queue.h>
+
+// Below this, giving the contents back to the kernel costs more than it saves.
+enum { RELEASED_FROM_BYTES = 64 << 10 };
+
+struct spare {
+  SLIST_ENTRY(spare) link;
+  void *pages;
+};
+
+// A list for each power of two.
+static SLIST_HEAD(, spare) spares[64];
+
+static int size_class(size_t size) {
+  return 64 - __builtin_clzl(whole_pages(size) - 1);
+}
+
+void *pages_take(size_t size) {
+  int class = size_class(size);
+  struct spare *spare = SLIST_FIRST(&spares[class]);
+  if (spare) {
+    void *pages = spare->pages;
+    SLIST_REMOVE_HEAD(&spares[class], link);
+    free(spare);
+    return pages;
+  }
+  void *pages = mmap(NULL, (size_t)1 << class, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return pages == MAP_FAILED ? NULL : pages;
+}
+
+void pages_return(void *pages, size_t size) {
+  if (size >= RELEASED_FROM_BYTES)
+    madvise(pages, size, MADV_DONTNEED);
+  struct spare *spare = NEW(struct spare, .pages = pages);
+  SLIST_INSERT_HEAD(&spares[size_class(size)], spare, link);
+}

@@ -1,0 +1,11 @@
+// The memory pools of each agent, and the quota that they share.
+#pragma once
+
+#include "abi.h"
+
+hsa_agent_t pool_owner(hsa_amd_memory_pool_t pool);
+uint32_t pool_flags(hsa_amd_memory_pool_t pool);
+
+size_t memory_available(hsa_agent_t agent);
+hsa_status_t quota_take(hsa_amd_memory_pool_t pool, size_t size);
+void quota_return(hsa_amd_memory_pool_t pool, size_t size);

@@ -1,0 +1,77 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FAILURE_STATUS = 125, MAX_MEMORY_MB = 1 << 20 };
+
+static const char blanks[] = " \t\r\n";
+
+struct settings settings;
+
+static void print_line(const char *format, va_list arguments) {
+  char line[512];
+  vsnprintf(line, sizeof line, format, arguments);
+  fprintf(stderr, "softhsa: %s\n", line);
+}
+
+void log_line(const char *format, ...) {
+  if (!settings.log)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+}
+
+void fatal(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+  // Exit handlers would call HIP, which is waiting for us.
+  _exit(FAILURE_STATUS);
+}
+
+// The value from its first character that is not blank; a blank value counts as unset.
+static const char *variable(const char *name, const char *fallback) {
+  const char *text = secure_getenv(name);
+  if (!text)
+    return fallback;
+  text += strspn(text, blanks);
+  return *text ? text : fallback;
+}
+
+static bool is_blank(const char *text) {
+  return text[strspn(text, blanks)] == '\0';
+}
+
+static size_t read_number(const char *name, const char *fallback, size_t least, size_t most) {
+  const char *text = variable(name, fallback);
+  char *end;
+  size_t number = strtoull(text, &end, 10);
+  if (!isdigit((unsigned char)*text) || !is_blank(end) || number < least || number > most)
+    fatal("%s is '%s', but must be a whole number from %zu to %zu", name, text, least, most);
+  return number;
+}
+
+static void read_isa(void) {
+  const char *text = variable("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");
+  size_t length = strcspn(text, blanks);
+  if (strncasecmp(text, "gfx", 3) != 0 || length > MAX_ISA_LENGTH || !is_blank(text + length))
+    fatal("SOFTHSA_ISA is '%s', but must be one AMD target, such as gfx1030 or gfx90a:sramecc+:xnack-", text);
+  for (size_t i = 0; i < length; i++)
+    settings.isa[i] = (char)tolower((unsigned char)text[i]);
+}
+
+void settings_read(void) {
+  settings.gpus = read_number("SOFTHSA_GPUS", "2", 0, MAX_GPUS);
+  settings.gpu_memory = read_number("SOFTHSA_MEM_MB", "1024", 1, MAX_MEMORY_MB) << 20;
+  settings.overcommit = read_number("SOFTHSA_OVERCOMMIT", "0", 0, 1);
+  settings.log = read_number("SOFTHSA_LOG", "0", 0, 1);
+  read_isa();
+}

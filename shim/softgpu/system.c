@@ -1,0 +1,58 @@
+// Start-up, and what HSA tells about the system as a whole.
+#include "abi.h"
+#include "scheduler.h"
+#include "settings.h"
+
+#include <hsa/hsa_ven_amd_loader.h>
+#include <pthread.h>
+
+static void start(void) {
+  settings_read();
+  scheduler_start();
+}
+
+hsa_status_t hsa_init(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_status_string(hsa_status_t status, const char **status_string) {
+  *status_string = "an error of the software GPU";
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
+  switch ((int)attribute) {
+  case HSA_SYSTEM_INFO_VERSION_MAJOR:
+  case HSA_SYSTEM_INFO_VERSION_MINOR: return ANSWER(value, uint16_t, 1);
+  case HSA_SYSTEM_INFO_TIMESTAMP: return ANSWER(value, uint64_t, nanoseconds_now());
+  case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY: return ANSWER(value, uint64_t, NANOSECONDS_PER_SECOND);
+  case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+  case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
+  case SYSTEM_INFO_MWAITX_ENABLED:
+  case SYSTEM_INFO_DMABUF_SUPPORTED:
+  case SYSTEM_INFO_XNACK_ENABLED: return ANSWER(value, bool, false);
+  case SYSTEM_INFO_VIRTUAL_MEMORY_SUPPORTED: return ANSWER(value, bool, true);
+  default: log_line("unknown system attribute %#x", attribute); return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
+hsa_status_t hsa_system_extension_supported(uint16_t extension, uint16_t version_major,
+                                            uint16_t version_minor, bool *result) {
+  return ANSWER(result, bool, false);
+}
+
+static hsa_status_t query_host_address(const void *device_address, const void **host_address) {
+  *host_address = device_address;
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t version_major,
+                                                  size_t table_length, void *table) {
+  if (extension != HSA_EXTENSION_AMD_LOADER)
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  hsa_ven_amd_loader_1_00_pfn_t *loader = memset(table, 0, table_length);
+  loader->hsa_ven_amd_loader_query_host_address = query_host_address;
+  return HSA_STATUS_SUCCESS;
+}

@@ -1,0 +1,91 @@
+// Addresses reserved apart from the memory behind them: hipMemCreate, and from HIP 7 on hipMallocAsync.
+// The memory is a shared mapping, and each address range that it is mapped at is an alias of that.
+#include "objects.h"
+#include "pages.h"
+#include "pools.h"
+
+#include <sys/mman.h>
+
+// HSA's handle is a structure of one word, which is passed just as this pointer is.
+struct backing {
+  char *pages;
+  size_t size;
+  hsa_amd_memory_pool_t pool;
+};
+
+hsa_status_t reserve_aligned(void **address, size_t size, uint64_t wish, uint64_t alignment, uint64_t flags)
+    EXPORTED_AS(hsa_amd_vmem_address_reserve_align);
+hsa_status_t reserve(void **address, size_t size, uint64_t wish, uint64_t flags)
+    EXPORTED_AS(hsa_amd_vmem_address_reserve);
+hsa_status_t unreserve(void *address, size_t size) EXPORTED_AS(hsa_amd_vmem_address_free);
+hsa_status_t create_backing(hsa_amd_memory_pool_t pool, size_t size, int type, uint64_t flags,
+                            struct backing **backing) EXPORTED_AS(hsa_amd_vmem_handle_create);
+hsa_status_t release_backing(struct backing *backing) EXPORTED_AS(hsa_amd_vmem_handle_release);
+hsa_status_t map_backing(void *address, size_t size, size_t offset, struct backing *backing, uint64_t flags)
+    EXPORTED_AS(hsa_amd_vmem_map);
+hsa_status_t unmap_backing(void *address, size_t size) EXPORTED_AS(hsa_amd_vmem_unmap);
+
+static hsa_status_t valid_if(bool succeeded) {
+  return succeeded ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ARGUMENT;
+}
+
+static char *map_nothing(void *address, size_t size, int flags) {
+  return mmap(address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+hsa_status_t reserve_aligned(void **address, size_t size, uint64_t wish, uint64_t alignment, uint64_t flags) {
+  if (alignment < PAGE_BYTES)
+    alignment = PAGE_BYTES;
+  size_t slack = alignment - PAGE_BYTES;
+  char *start = size > SIZE_MAX - slack ? MAP_FAILED : map_nothing((void *)wish, size + slack, 0);
+  if (start == MAP_FAILED)
+    return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+  size_t before = -(uintptr_t)start % alignment;
+  munmap(start, before);
+  munmap(start + before + size, slack - before);
+  *address = start + before;
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t reserve(void **address, size_t size, uint64_t wish, uint64_t flags) {
+  return reserve_aligned(address, size, wish, PAGE_BYTES, flags);
+}
+
+hsa_status_t unreserve(void *address, size_t size) {
+  return valid_if(munmap(address, size) == 0);
+}
+
+hsa_status_t create_backing(hsa_amd_memory_pool_t pool, size_t size, int type, uint64_t flags,
+                            struct backing **backing) {
+  hsa_status_t status = quota_take(pool, size);
+  if (status != HSA_STATUS_SUCCESS)
+    return status;
+  char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) {
+    quota_return(pool, size);
+    return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+  }
+  *backing = NEW(struct backing, pages, size, pool);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t release_backing(struct backing *backing) {
+  if (!backing)
+    return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+  munmap(backing->pages, backing->size);
+  quota_return(backing->pool, backing->size);
+  free(backing);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t map_backing(void *address, size_t size, size_t offset, struct backing *backing, uint64_t flags) {
+  if (!backing || offset > backing->size || size > backing->size - offset)
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  // An old size of 0 makes a second mapping of the same pages.
+  return valid_if(mremap(backing->pages + offset, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, address) ==
+                  address);
+}
+
+hsa_status_t unmap_backing(void *address, size_t size) {
+  return valid_if(map_nothing(address, size, MAP_FIXED) == address);
+}

@@ -1,0 +1,114 @@
+"""The real runtimes start and do their work on the software GPU."""
+
+import pytest
+from harness import BUILD, REFERENCES, RUNTIMES, on, run, runtime_folder
+
+SOFTGPU = BUILD / "lib/hiperr/softgpu/libhsa-runtime64.so.1"
+PROGRAM = "tests/softgpu/softgpu-exercise"
+OUT_OF_MEMORY, NO_DEVICE, ILLEGAL_ADDRESS = 2, 100, 700
+
+every_runtime = pytest.mark.parametrize("runtime", RUNTIMES)
+
+
+def start(runtime, *args, **settings):
+    return run(on(runtime, PROGRAM, *args), {f"SOFTHSA_{name.upper()}": v for name, v in settings.items()})
+
+
+def exercise(runtime, *args, **settings):
+    result = start(runtime, *args, **settings)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@every_runtime
+@pytest.mark.parametrize("name", ["quota", "copies", "fills", "rectangles", "hold", "threads", "signals"])
+def test_exercise_gets_its_results(runtime, name):
+    exercise(runtime, name)
+
+
+@pytest.mark.parametrize("runtime", REFERENCES)
+@pytest.mark.parametrize("name", ["stream-ordered", "virtual-memory"])
+def test_newer_allocators(runtime, name):
+    exercise(runtime, name)
+
+
+@every_runtime
+def test_variables_are_loaded_but_kernel_bodies_do_not_execute(runtime):
+    assert exercise(runtime, "kernel") == "stored=0 variable=42"
+
+
+@every_runtime
+def test_device_count_and_size_are_settings(runtime):
+    assert exercise(runtime, "describe", gpus="") == "result=0 devices=2 mib=1024"
+    assert exercise(runtime, "describe", gpus=" 3 ", mem_mb="65536\r") == "result=0 devices=3 mib=65536"
+    assert exercise(runtime, "describe", gpus=0) == f"result={NO_DEVICE} devices=0"
+
+
+def test_kernels_need_the_isa_that_they_were_built_for():
+    assert start("7", "kernel", isa="GFX90A").returncode == 0
+    assert start("7", "kernel", isa="gfx1030").returncode != 0
+
+
+def test_log_is_off_unless_asked_for():
+    assert "softhsa: dispatch _Z9store_onePi.kd, grid 1, block 1\n" in start("7", "kernel", log=1).stderr
+    assert start("7", "kernel", log=0).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("gpus", "two"),
+        ("gpus", "9"),
+        ("gpus", "-1"),
+        ("mem_mb", "0"),
+        ("mem_mb", "8G"),
+        ("mem_mb", "9" * 30),
+        ("isa", "sm_90"),
+        ("isa", "gfx90a gfx1030"),
+        ("isa", "gfx" + "9" * 80),
+        ("overcommit", "2"),
+        ("log", "loud"),
+    ],
+)
+def test_wrong_setting_is_named(name, value):
+    result = start("5", "describe", **{name: value})
+    assert result.returncode == 125
+    assert result.stderr.startswith(f"softhsa: SOFTHSA_{name.upper()} is '{value}', but must be ")
+
+
+@every_runtime
+@pytest.mark.parametrize(
+    ("overcommit", "device_mib", "asked_mib", "result"),
+    [
+        (0, 1024, 1025, OUT_OF_MEMORY),
+        (1, 1024, 15 * 1024, 0),
+        (1, 256, 257, 0),
+        (1, 1024, 16 * 1024 + 1, OUT_OF_MEMORY),
+    ],
+)
+def test_overcommit_grants_more_than_the_device_reports(runtime, overcommit, device_mib, asked_mib, result):
+    seen = exercise(runtime, "allocate", asked_mib, overcommit=overcommit, mem_mb=device_mib)
+    assert seen == f"result={result} mib={device_mib}"
+
+
+@every_runtime
+def test_only_hip_7_survives_to_report_a_fault(runtime):
+    taken, error = (1, ILLEGAL_ADDRESS) if runtime == "7" else (0, 0)
+    assert exercise(runtime, "fault") == f"taken={taken} synchronize={error} get={error} get={error}"
+
+
+def test_holes_between_allocations_use_up_no_mappings():
+    seen = exercise("7", "many-allocations", 200_000, mem_mb=2048)
+    assert int(seen.removeprefix("mappings=")) < 2000
+
+
+def test_preloaded_it_replaces_the_installed_library():
+    runtime_folder("5")
+    result = run([BUILD / PROGRAM, "describe"], {"LD_PRELOAD": SOFTGPU, "SOFTHSA_GPUS": 5})
+    assert result.stdout == "result=0 devices=5 mib=1024"
+
+
+def test_preloaded_it_does_nothing_in_other_programs():
+    settings = {"LD_PRELOAD": SOFTGPU, "SOFTHSA_GPUS": "wrong", "SOFTHSA_LOG": 1}
+    result = run(["ls", "/proc/self/task"], settings)
+    assert (result.returncode, len(result.stdout.split()), result.stderr) == (0, 1, "")
