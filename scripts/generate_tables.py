@@ -70,22 +70,23 @@ class Headers:
         self.errors = dict(rows[len(declared) :])
 
 
-def function_lines(api: Api, releases: list[Headers], exports: set[str]) -> list[str]:
+def function_lines(api: Api, releases: list[Headers], exports: set[str]) -> tuple[list[str], list[str]]:
+    """The lines of the functions to wrap, and of those that return another type."""
     table = TABLES / f"{api.name}_functions.def"
     roles = dict(re.findall(r"FUNCTION\((\w+), \d+, (\w+)\)", table.read_text()))
-    lines, undeclared = [], []
+    lines, others, undeclared = [], [], []
     for symbol in sorted(exports):
         name = written_name(symbol)
         words = [count for release in releases for declared, count in release.stack_words if declared == name]
         if words:
             lines.append(f"FUNCTION({symbol}, {max(words)}, {roles.get(symbol, 'PLAIN')})")
         elif any(re.search(rf"\b{name}\s*\(", release.text) for release in releases):
-            lines.append(f"// {symbol} returns another type")
+            others.append(f"UNWRAPPED({symbol})")
         else:
             undeclared.append(symbol)
     if undeclared:
         sys.exit(f"no header declares {' '.join(undeclared)}; add to scripts/lib/{api.name}_declarations.h")
-    return lines
+    return lines, others
 
 
 def write_table(name: str, legend: str, lines: list[str]) -> None:
@@ -103,13 +104,17 @@ def main() -> None:
     api = Api(options.api, options.include)
     releases = [Headers(api, include) for include in api.includes]
     exports = {symbol for library in options.library for symbol in exports_of(api, library)}
+    wrapped, others = function_lines(api, releases, exports)
     errors: dict[str, int] = {}
     for release in releases:
         errors |= {name: code for name, code in release.errors.items() if name not in errors}
     write_table(
         f"{api.name}_functions.def",
         "FUNCTION(symbol, 8-byte words of arguments on the stack, role of preload/roles.h), sorted as by strcmp",
-        function_lines(api, releases, exports),
+        wrapped,
+    )
+    write_table(
+        f"{api.name}_unwrapped.def", "UNWRAPPED(symbol): an export that returns no error code", others
     )
     write_table(
         f"{api.name}_errors.def",

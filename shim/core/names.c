@@ -5,6 +5,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define FUNCTION(name, stack_words, role) #name,
+#define UNWRAPPED(name) #name,
 #define ERROR(name, code) {#name, code},
 
 static const char *const hip_functions[] = {
@@ -13,15 +14,23 @@ static const char *const hip_functions[] = {
 static const struct named_error hip_errors[] = {
 #include "core/tables/hip_errors.def"
 };
+static const char *const hip_unwrapped[] = {
+#include "core/tables/hip_unwrapped.def"
+    NULL};
 static const char *const cuda_functions[] = {
 #include "core/tables/cuda_functions.def"
 };
 static const struct named_error cuda_errors[] = {
 #include "core/tables/cuda_errors.def"
 };
+static const char *const cuda_unwrapped[] = {
+#include "core/tables/cuda_unwrapped.def"
+    NULL};
 
-const struct api_names hip_names = {hip_functions, COUNT(hip_functions), hip_errors, COUNT(hip_errors)};
-const struct api_names cuda_names = {cuda_functions, COUNT(cuda_functions), cuda_errors, COUNT(cuda_errors)};
+const struct api_names hip_names = {"hip",      hip_functions,     COUNT(hip_functions),
+                                    hip_errors, COUNT(hip_errors), hip_unwrapped};
+const struct api_names cuda_names = {"cuda",      cuda_functions,     COUNT(cuda_functions),
+                                     cuda_errors, COUNT(cuda_errors), cuda_unwrapped};
 
 const char *error_name(const struct api_names *api, int code) {
   for (size_t i = 0; i < api->error_count; i++)
@@ -38,6 +47,17 @@ int function_index(const struct api_names *api, const char *symbol) {
   const char *const *found =
       bsearch(symbol, api->functions, api->function_count, sizeof *api->functions, compare_with_entry);
   return found ? (int)(found - api->functions) : -1;
+}
+
+bool function_is_unknown(const struct api_names *api, const char *symbol) {
+  const char *name = symbol + strspn(symbol, "_");
+  size_t length = strlen(api->prefix);
+  if (strncmp(name, api->prefix, length) != 0 || name[length] < 'A' || name[length] > 'Z')
+    return false;
+  for (const char *const *other = api->unwrapped; *other; other++)
+    if (strcmp(symbol, *other) == 0)
+      return false;
+  return function_index(api, symbol) < 0;
 }
 
 // What follows "hip" or "cuda".

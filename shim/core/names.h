@@ -11,10 +11,12 @@ struct named_error {
 };
 
 struct api_names {
+  const char *prefix;
   const char *const *functions; // sorted as by strcmp
   size_t function_count;
   const struct named_error *errors;
   size_t error_count;
+  const char *const *unwrapped; // exports that return no error code; ends with NULL
 };
 
 extern const struct api_names hip_names, cuda_names;
@@ -24,6 +26,9 @@ const char *error_name(const struct api_names *api, int code);
 
 // The position in `functions`, or -1.
 int function_index(const struct api_names *api, const char *symbol);
+
+// Whether the symbol is named like a function of the API, but is newer than the tables.
+bool function_is_unknown(const struct api_names *api, const char *symbol);
 
 // Whether source code that calls `written` can end up at `symbol`: headers add suffixes, C++ mangles, and
 // HIP's NVIDIA platform turns hipFoo into cudaFoo.

@@ -2,6 +2,7 @@
 //
 // A header, then entries. An entry is appended whole when its event first happens; a repeat only raises its
 // counters. Entries are numbered from 1 and refer to earlier entries only; 0 refers to none.
+// A forked child starts with a copy of its parent's entries, with every counter at 0: those are no events.
 #ifndef HIPERR_CORE_RECORD_H
 #define HIPERR_CORE_RECORD_H
 
