@@ -9,7 +9,8 @@ function(add_case name)
     DEPENDS hip-check_macros ${workload} ${arg_DEPENDS})
 endfunction()
 
-foreach(name which_error_wins too_large nobody_reads ignored_result not_ready pointer_probe ext_after_launch)
+foreach(name which_error_wins too_large full_memory nobody_reads ignored_result not_ready pointer_probe
+             ext_after_launch)
   add_case(${name})
 endforeach()
 foreach(name out_of_memory peek_never_clears multi_device_launch small_card)
