@@ -1,0 +1,78 @@
+"""What is compared with what, and how the `sequences` program is asked."""
+
+import functools
+import os
+from typing import NamedTuple
+
+import pytest
+from harness import on, preloaded, run
+
+READERS = ("get", "peek", "ext")
+
+
+class Pairing(NamedTuple):
+    """The library in a mode on a runtime must answer as the bare reference does."""
+
+    mode: str
+    runtime: str
+    reference: str
+
+    def __str__(self):
+        return f"{self.mode}-on-{self.runtime}-as-{self.reference}"
+
+    def environment(self, log):
+        return preloaded(mode=self.mode, log=log if self.mode == "native" else "off", log_file=os.devnull)
+
+
+# Without the library, these would differ.
+RULE_CHANGING = [
+    Pairing("sticky", "5", "7"),
+    Pairing("sticky", "6", "7"),
+    Pairing("sticky", "6", "6-preview"),
+    Pairing("legacy", "7", "6"),
+    Pairing("legacy", "6-preview", "6"),
+]
+PAIRINGS = [
+    *RULE_CHANGING,
+    Pairing("legacy", "5", "6"),
+    Pairing("legacy", "6", "6"),
+    Pairing("sticky", "7", "7"),
+    *(Pairing("native", runtime, runtime) for runtime in ["5", "6", "6-preview", "7"]),
+]
+every_pairing = pytest.mark.parametrize("pairing", PAIRINGS, ids=str)
+
+
+class Move(NamedTuple):
+    """A line of `sequences probe`."""
+
+    step: str
+    context: str
+    thread: str
+    result: str
+    stored: str
+    next_context: str
+
+
+def output_of(runtime, program, *args, **options):
+    result = run(on(runtime, f"tests/conformance/{program}", *args), **options)
+    assert result.returncode == 0, f"{program} on HIP {runtime}: status {result.returncode}\n{result.stderr}"
+    assert "LD_PRELOAD" not in result.stderr, result.stderr
+    return result.stdout
+
+
+@functools.cache
+def moves(runtime):
+    return [Move(*line.split()) for line in output_of(runtime, "sequences", "probe").splitlines()]
+
+
+def differing_moves(pairing):
+    """The moves that the two bare releases do differently, by number. The readers are never among them."""
+    pairs = enumerate(zip(moves(pairing.runtime), moves(pairing.reference), strict=True))
+    return {number: pair for number, pair in pairs if pair[0] != pair[1] and pair[0].step not in READERS}
+
+
+def play(runtime, scripts, left_out=(), env=None):
+    """The answers to each script, a list for each."""
+    text = "".join(f"{script}\n" for script in scripts)
+    lines = output_of(runtime, "sequences", "play", *left_out, input=text, env=env).splitlines()
+    return [line.split() for line in lines]

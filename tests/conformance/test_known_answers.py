@@ -1,0 +1,56 @@
+"""The sequences of known_answers.tsv, which holds what the bare releases answer to each step."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from conformance.pairings import differing_moves, every_pairing, play
+from harness import OWN_RULE, preloaded
+
+with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
+    ROWS = list(csv.DictReader(table, delimiter="\t"))
+SCRIPTS = [row["script"] for row in ROWS]
+
+
+def known(runtime):
+    return {row["script"]: row[runtime].split() for row in ROWS}
+
+
+def answers(runtime, left_out=(), env=None):
+    return dict(zip(SCRIPTS, play(runtime, SCRIPTS, left_out, env), strict=True))
+
+
+def only_the_code_differs(own, reference):
+    """Both releases fail and store the failure, each with its own code."""
+    stores_failure = all(move.stored not in ("0", "nothing") for move in (own, reference))
+    return stores_failure and own.next_context == reference.next_context
+
+
+@pytest.mark.parametrize("runtime", OWN_RULE)
+def test_bare_runtime(runtime):
+    assert answers(runtime) == known(runtime)
+
+
+@pytest.mark.parametrize("runtime", OWN_RULE)
+def test_logging_and_recording_change_no_answer(runtime, tmp_path):
+    log = tmp_path / "log"
+    assert answers(runtime, env=preloaded(log="calls", log_file=log, record_dir=tmp_path)) == known(runtime)
+    assert "hipErrorOutOfMemory" in log.read_text()
+
+
+@every_pairing
+def test_mode_gives_its_references_answers(pairing):
+    differing = differing_moves(pairing)
+    recoded = {number: pair for number, pair in differing.items() if only_the_code_differs(*pair)}
+    got = answers(pairing.runtime, differing.keys() - recoded.keys(), pairing.environment(log="calls"))
+    compared = [script for script in SCRIPTS if "skipped" not in got[script]]
+    assert len(compared) >= len(SCRIPTS) - (16 if pairing.runtime == "5" else 0)
+
+    wanted = known(pairing.reference)
+    for script in compared:
+        # Return codes are never translated, so the runtime underneath has its way with those.
+        own_code = {
+            theirs.stored: own.stored for own, theirs in recoded.values() if own.step in script.split()
+        }
+        for step, answer, reference in zip(script.split(), got[script], wanted[script], strict=True):
+            assert answer in (reference, own_code.get(reference)), f"{step} in '{script}': {got[script]}"

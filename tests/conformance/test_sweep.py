@@ -1,0 +1,68 @@
+"""Every wrapped function, called once at rest and once during capture, affects the readers as it should."""
+
+import functools
+import re
+
+import pytest
+from conformance.pairings import RULE_CHANGING, every_pairing, output_of
+from harness import SOURCE
+
+TABLE = SOURCE / "shim/core/tables/hip_functions.def"
+FUNCTIONS = re.findall(r"^FUNCTION\((\w+),", TABLE.read_text(), re.MULTILINE)
+MISSING = -1
+
+
+def sweep(runtime, env=None):
+    """(function, context) -> (result, Ext's answer, Get's answer), for each call that came back."""
+    rows = map(str.split, output_of(runtime, "sweep", input="\n".join(FUNCTIONS), env=env).splitlines())
+    return {(function, context): tuple(map(int, answers)) for function, context, *answers in rows}
+
+
+bare_sweep = functools.cache(sweep)
+
+
+def own_effect(answers):
+    """What a call returned and what it stored. Releases without Ext are legacy, so there Get tells."""
+    result, ext, get = answers
+    return result, get if ext == MISSING else ext
+
+
+def comparable(pairing):
+    """The reference's answers for the calls that both bare releases survive and do alike."""
+    own, reference = bare_sweep(pairing.runtime), bare_sweep(pairing.reference)
+    return {
+        call: answers
+        for call, answers in reference.items()
+        if call in own and own_effect(own[call]) == own_effect(answers)
+    }
+
+
+def mismatches(pairing, got):
+    wanted = comparable(pairing)
+    return [
+        f"{call}: got {got.get(call)}, wanted {wanted[call]}"
+        for call in wanted
+        if got.get(call) != wanted[call]
+    ]
+
+
+@every_pairing
+def test_no_mismatch(pairing):
+    assert len(comparable(pairing)) > (400 if pairing.runtime == "5" else 800)
+    found = mismatches(pairing, sweep(pairing.runtime, pairing.environment(log="calls")))
+    assert not found, "(result, Ext, Get) differ:\n" + "\n".join(found)
+
+
+@pytest.mark.parametrize("pairing", RULE_CHANGING, ids=str)
+def test_mismatches_without_the_library(pairing):
+    assert len(mismatches(pairing, bare_sweep(pairing.runtime))) > 30
+
+
+def test_few_functions_crash_every_runtime_that_has_them():
+    called = {
+        function
+        for runtime in ["5", "6", "7"]
+        for (function, _), (result, *_) in bare_sweep(runtime).items()
+        if result != MISSING
+    }
+    assert len(set(FUNCTIONS) - called) < 30
