@@ -59,7 +59,11 @@ enum severity finding_severity(const struct finding *finding);
 bool finding_involves_test(const struct finding *finding, const char *test);
 // Whether it occurred in this program: the same path, or the same file name if `program` has no slash.
 bool finding_involves_program(const struct finding *finding, const char *program);
+// Whether it has a reader to which the two rules give different answers.
+bool finding_changes_a_read(const struct finding *finding);
 void finding_print(const struct finding *finding, FILE *out);
+// Makes report_print only count a finding that the caller has printed itself.
+void report_leave_out(struct report *report, const struct finding *finding);
 
 struct allocation_site {
   uint64_t key;      // for HIPERR_EXPLORE

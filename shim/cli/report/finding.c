@@ -1,0 +1,136 @@
+#include "cli/report/finding.h"
+
+#include "cli/report/code/gtest_names.h"
+#include "cli/report/support.h"
+
+#include <string.h>
+
+// The reader's test is part of the key, as each is a test that breaks. The origin's is not: one line needs
+// one fix.
+static char *finding_key(const struct incident *incident) {
+  const struct site *reader = incident->reader;
+  return g_strdup_printf("%d %p %p %p %p", incident->kind, incident->error, incident->origin->identity,
+                         reader ? reader->identity : NULL, reader ? reader->test : NULL);
+}
+
+static void free_finding(void *data) {
+  struct finding *finding = data;
+  g_hash_table_unref(finding->tests);
+  g_hash_table_unref(finding->hosts);
+  g_hash_table_unref(finding->programs);
+  g_array_unref(finding->ranks);
+  g_free(finding);
+}
+
+GHashTable *finding_table_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_finding);
+}
+
+void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process) {
+  g_autofree char *key = finding_key(incident);
+  struct finding *finding = g_hash_table_lookup(table, key);
+  if (!finding) {
+    finding = g_new(struct finding, 1);
+    *finding = (struct finding){.first = *incident,
+                                .tests = text_set_new(),
+                                .hosts = text_set_new(),
+                                .programs = text_set_new(),
+                                .ranks = g_array_new(false, false, sizeof(int))};
+    finding->first.count = 0;
+    g_hash_table_insert(table, g_steal_pointer(&key), finding);
+  }
+  finding->first.count = add_counts(finding->first.count, incident->count);
+  finding->first.flags |= incident->flags & (FAILURE_INJECTED | FAILURE_LIMITED);
+  text_set_add(finding->tests, incident->origin->test);
+  if (incident->reader)
+    text_set_add(finding->tests, incident->reader->test);
+
+  if (finding->last_process == process->number)
+    return;
+  finding->last_process = process->number;
+  finding->process_count++;
+  text_set_add(finding->hosts, process->host);
+  text_set_add(finding->programs, process->program);
+  if (process->rank >= 0)
+    g_array_append_val(finding->ranks, process->rank);
+}
+
+static int compare_sites(const struct site *a, const struct site *b) {
+  if (!a || !b)
+    return COMPARE(a != NULL, b != NULL);
+  const struct frame *x = a->frames, *y = b->frames;
+  int order = g_strcmp0(x->line ? x->file : x->module, y->line ? y->file : y->module);
+  if (!order)
+    order = x->line || y->line ? COMPARE(x->line, y->line) : COMPARE(x->offset, y->offset);
+  return order ? order : strcmp(a->call, b->call);
+}
+
+static int compare_findings(const void *left, const void *right) {
+  const struct incident *a = &(*(struct finding *const *)left)->first;
+  const struct incident *b = &(*(struct finding *const *)right)->first;
+  int order = COMPARE(a->kind, b->kind);
+  if (!order)
+    order = compare_sites(a->origin, b->origin);
+  if (!order)
+    order = g_strcmp0(a->error, b->error);
+  if (!order)
+    order = compare_sites(a->reader, b->reader);
+  return order || !a->reader ? order : g_strcmp0(a->reader->test, b->reader->test);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+  return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+static void sort_ranks(GArray *ranks) {
+  g_array_sort(ranks, compare_ranks);
+  guint kept = 0;
+  for (guint i = 0; i < ranks->len; i++)
+    if (!kept || g_array_index(ranks, int, i) != g_array_index(ranks, int, kept - 1))
+      g_array_index(ranks, int, kept++) = g_array_index(ranks, int, i);
+  g_array_set_size(ranks, kept);
+}
+
+GPtrArray *finding_table_sorted(GHashTable *table) {
+  GPtrArray *sorted = g_ptr_array_new();
+  GHashTableIter findings;
+  g_hash_table_iter_init(&findings, table);
+  for (void *finding; g_hash_table_iter_next(&findings, NULL, &finding);) {
+    sort_ranks(((struct finding *)finding)->ranks);
+    g_ptr_array_add(sorted, finding);
+  }
+  g_ptr_array_sort(sorted, compare_findings);
+  return sorted;
+}
+
+enum severity kind_severity(enum kind kind) {
+  return kind == KIND_NOT_READY || kind == KIND_LEAK ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+enum severity finding_severity(const struct finding *finding) {
+  return kind_severity(finding->first.kind);
+}
+
+bool finding_changes_a_read(const struct finding *finding) {
+  return finding->first.reader;
+}
+
+bool finding_fails(const struct finding *finding, const struct report_options *options) {
+  return !finding->in_baseline && finding_severity(finding) <= options->fail_on;
+}
+
+static gboolean is_test(void *known, G_GNUC_UNUSED void *value, void *test) {
+  return g_str_equal(known, test) || gtest_is_instance(test, known);
+}
+
+bool finding_involves_test(const struct finding *finding, const char *test) {
+  return g_hash_table_find(finding->tests, is_test, (void *)test);
+}
+
+static gboolean is_program(void *known, G_GNUC_UNUSED void *value, void *program) {
+  return g_str_equal(strchr(program, '/') ? known : file_name(known), program);
+}
+
+bool finding_involves_program(const struct finding *finding, const char *program) {
+  return g_hash_table_find(finding->programs, is_program, (void *)program);
+}

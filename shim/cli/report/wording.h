@@ -1,0 +1,20 @@
+// What a finding says, in every format. The texts are not yet safe to print; the caller frees those that are
+// not const.
+#ifndef HIPERR_CLI_REPORT_WORDING_H
+#define HIPERR_CLI_REPORT_WORDING_H
+
+#include "cli/report/finding.h"
+
+const char *severity_name(enum severity severity);
+const char *kind_meaning(enum kind kind);
+
+// "stale hipErrorOutOfMemory"
+char *wording_title(const struct incident *incident);
+// The title, and why it matters.
+char *wording_headline(const struct incident *incident);
+// "left by hipMalloc(16 TiB)"
+char *wording_origin(const struct incident *incident);
+// What to change, and where.
+char *wording_fix(const struct incident *incident);
+
+#endif
