@@ -129,7 +129,7 @@ struct record_step {
 // device.
 struct record_allocation {
   uint32_t site;
-  uint32_t reserved;
+  uint32_t is_overcommit;
   uint64_t key;          // names this stack in HIPERR_EXPLORE, in any run of the same binaries
   uint64_t bytes;        // of the first occurrence; 0 for an array
   uint64_t device_bytes; // the device's whole memory if `bytes` exceeds it, else 0

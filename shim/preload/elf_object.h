@@ -1,0 +1,22 @@
+// The dynamic symbols of a loaded object, read from its memory. Calls nothing, not even libc.
+#ifndef HIPERR_PRELOAD_ELF_OBJECT_H
+#define HIPERR_PRELOAD_ELF_OBJECT_H
+
+#include <elf.h>
+#include <stdint.h>
+
+struct elf_object {
+  uintptr_t bias;
+  const Elf64_Dyn *dynamic; // NULL if the object has no such section
+};
+
+const Elf64_Sym *elf_definition(struct elf_object object, const char *name);
+
+// The address of what the object defines under the name, or NULL.
+void *elf_address(struct elf_object object, const char *name);
+
+// Visits each function that the object imports, with the slot through which it calls that function.
+typedef void elf_import_visitor(const char *name, void **slot, void *context);
+void elf_visit_imports(struct elf_object object, elf_import_visitor *visit, void *context);
+
+#endif
