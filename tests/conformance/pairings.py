@@ -7,8 +7,6 @@ from typing import NamedTuple
 import pytest
 from harness import on, preloaded, run
 
-READERS = ("get", "peek", "ext")
-
 
 class Pairing(NamedTuple):
     """The library in a mode on a runtime must answer as the bare reference does."""
@@ -53,6 +51,10 @@ class Move(NamedTuple):
     next_context: str
 
 
+def is_reader(step):
+    return step.split(":")[-1] in ("get", "peek", "ext")
+
+
 def output_of(runtime, program, *args, **options):
     result = run(on(runtime, f"tests/conformance/{program}", *args), **options)
     assert result.returncode == 0, f"{program} on HIP {runtime}: status {result.returncode}\n{result.stderr}"
@@ -68,7 +70,7 @@ def moves(runtime):
 def differing_moves(pairing):
     """The moves that the two bare releases do differently, by number. The readers are never among them."""
     pairs = enumerate(zip(moves(pairing.runtime), moves(pairing.reference), strict=True))
-    return {number: pair for number, pair in pairs if pair[0] != pair[1] and pair[0].step not in READERS}
+    return {number: pair for number, pair in pairs if pair[0] != pair[1] and not is_reader(pair[0].step)}
 
 
 def play(runtime, scripts, left_out=(), env=None):

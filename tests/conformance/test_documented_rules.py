@@ -1,7 +1,7 @@
 """The table in docs/semantics.md says what the real runtimes and the modes answer."""
 
 import pytest
-from conformance.pairings import READERS, play
+from conformance.pairings import is_reader, play
 from harness import RUNTIMES, SOURCE, preloaded
 
 COLUMNS = {"5": "5.2", "6": "6.4, `legacy`", "6-preview": "7.2, `sticky`", "7": "7.2, `sticky`"}
@@ -22,10 +22,6 @@ def readers_answers(runtime, scripts, env=None):
         script: [answer for step, answer in zip(script.split(), answers, strict=True) if is_reader(step)]
         for script, answers in zip(scripts, play(runtime, scripts, env=env), strict=True)
     }
-
-
-def is_reader(step):
-    return step.split(":")[-1] in READERS
 
 
 @pytest.mark.parametrize("runtime", COLUMNS)

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 import pytest
-from conformance.pairings import differing_moves, every_pairing, play
+from conformance.pairings import differing_moves, every_pairing, is_reader, play
 from harness import OWN_RULE, preloaded
 
 with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
@@ -20,10 +20,15 @@ def answers(runtime, left_out=(), env=None):
     return dict(zip(SCRIPTS, play(runtime, SCRIPTS, left_out, env), strict=True))
 
 
-def only_the_code_differs(own, reference):
-    """Both releases fail and store the failure, each with its own code."""
-    stores_failure = all(move.stored not in ("0", "nothing") for move in (own, reference))
-    return stores_failure and own.next_context == reference.next_context
+def alike_but_for_the_code(own, reference):
+    """Whether two releases treat a move alike, if failures that both store count as the same."""
+    both_store_a_failure = all(move.stored not in ("0", "nothing") for move in (own, reference))
+    return both_store_a_failure or (own.result, own.stored) == (reference.result, reference.stored)
+
+
+def successes(runtime, script):
+    steps = zip(script.split(), known(runtime)[script], strict=True)
+    return [answer == "0" for step, answer in steps if not is_reader(step)]
 
 
 @pytest.mark.parametrize("runtime", OWN_RULE)
@@ -41,10 +46,15 @@ def test_logging_and_recording_change_no_answer(runtime, tmp_path):
 @every_pairing
 def test_mode_gives_its_references_answers(pairing):
     differing = differing_moves(pairing)
-    recoded = {number: pair for number, pair in differing.items() if only_the_code_differs(*pair)}
+    recoded = {number: pair for number, pair in differing.items() if alike_but_for_the_code(*pair)}
     got = answers(pairing.runtime, differing.keys() - recoded.keys(), pairing.environment(log="calls"))
-    compared = [script for script in SCRIPTS if "skipped" not in got[script]]
-    assert len(compared) >= len(SCRIPTS) - (16 if pairing.runtime == "5" else 0)
+    compared = [
+        script
+        for script in SCRIPTS
+        if "skipped" not in got[script]
+        and successes(pairing.runtime, script) == successes(pairing.reference, script)
+    ]
+    assert len(compared) >= len(SCRIPTS) - (13 if pairing.runtime == "5" else 0)
 
     wanted = known(pairing.reference)
     for script in compared:
