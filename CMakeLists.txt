@@ -14,6 +14,7 @@ add_subdirectory(shim/core)
 add_subdirectory(shim/preload)
 add_subdirectory(shim/softgpu)
 add_subdirectory(shim/cli)
+include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests, where hipcc is installed" ON)

@@ -1,0 +1,40 @@
+# What other projects get: the same targets and function from FetchContent as from an installation.
+include(${CMAKE_CURRENT_LIST_DIR}/CompatTest.cmake)
+
+add_library(hiperr_check INTERFACE)
+target_include_directories(hiperr_check INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+
+function(hiperr_export target name library_folder)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(hiperr::${name} ALIAS ${target})
+  else()
+    add_library(hiperr::${name} ALIAS ${target})
+  endif()
+  if(PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS ${target} EXPORT hiperr RUNTIME DESTINATION bin LIBRARY DESTINATION ${library_folder})
+  endif()
+endfunction()
+
+hiperr_export(hiperr_check check lib)
+hiperr_export(hiperr_cli cli lib)
+hiperr_export(hiperr_preload hiperr lib)
+hiperr_export(hiperr_preload_nvidia nvidia lib)
+hiperr_export(hiperr_softgpu softgpu lib/${HIPERR_SOFTGPU_SUBDIR})
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(${CMAKE_CURRENT_LIST_DIR}/Install.cmake)
+else()
+  # project() hands its version to a parent that has none, whose packages would then carry it.
+  get_directory_property(parent_version DIRECTORY ${CMAKE_SOURCE_DIR} DEFINITION PROJECT_VERSION)
+  if(NOT parent_version AND CMAKE_PROJECT_VERSION STREQUAL PROJECT_VERSION)
+    foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+      unset(CMAKE_PROJECT_VERSION${part} CACHE)
+    endforeach()
+  endif()
+endif()
