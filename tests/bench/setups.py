@@ -1,0 +1,60 @@
+"""Where the benchmark runs, and the setups that it compares there."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import harness
+
+MODES = ["native", "legacy", "sticky"]
+
+
+@dataclass
+class Setup:
+    """One column of the table. A rival cannot be gone around, so it is compared with a bare process."""
+
+    name: str
+    env: dict = field(default_factory=dict)
+    tracer: list = field(default_factory=list)
+    rival: bool = False
+
+
+@dataclass
+class Platform:
+    program: Path
+    library: Path
+    env: dict
+    rivals: list
+
+    def command(self, setup, *args):
+        """The command and its environment. A tracer must not load the libraries that are meant for HIP."""
+        if setup.tracer:
+            settings = [f"{name}={value}" for name, value in self.env.items()]
+            return [*setup.tracer, "env", *settings, self.program, *args], {}
+        return [self.program, *args], self.env | setup.env
+
+    def shim(self, name, **settings):
+        return Setup(name, harness.preloaded(**settings) | {"LD_PRELOAD": self.library})
+
+    def shims(self, records):
+        """Each mode as a plain preload, then as the launcher sets it up."""
+        return [self.shim(mode, mode=mode) for mode in MODES] + [
+            self.shim(f"{mode}, recording", mode=mode, log="off", record_dir=records) for mode in MODES
+        ]
+
+
+def ltrace(prefix, library):
+    functions = f"{prefix}*@{library}*+__{prefix}*@{library}*"
+    return Setup("ltrace", tracer=["ltrace", "-o", os.devnull, "-L", "-x", functions], rival=True)
+
+
+def software_gpu():
+    folder = harness.BUILD / "tests/bench"
+    env = {"LD_LIBRARY_PATH": (folder / "library-path").read_text(), "SOFTHSA_MEM_MB": 16384}
+    log = Setup("AMD_LOG_LEVEL=3", {"AMD_LOG_LEVEL": 3}, rival=True)
+    return Platform(folder / "calls", harness.LIBRARY, env, [log, ltrace("hip", "libamdhip64")])
+
+
+def nvidia_gpu(release):
+    program = harness.BUILD / f"nvidia/{release}/calls"
+    return Platform(program, harness.BUILD / "lib/libhiperr-nvidia.so", {}, [ltrace("cuda", "libcudart")])
