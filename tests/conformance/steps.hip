@@ -142,6 +142,8 @@ int hold() {
 }
 
 int release() {
+  if (!hold_queues)
+    return MISSING;
   hold_queues(held = false);
   return hipDeviceSynchronize();
 }
