@@ -77,7 +77,7 @@ CASES = {
         Case("small_card"),
     ]
 }
-GRANTED = Case("too_large", "overcommit", "hipSuccess")
+GRANTED = Case("too_large", "overcommit", error="")
 SMALL_CARD = stale("small_card", origin_test="Table.Large", reader_tests=("Steps.Small",))
 
 
@@ -116,7 +116,7 @@ def assert_findings(case, process, findings):
         return
     [origin] = marked_lines(case.origin_file or f"{case.name}.hip", "origin")
     for finding in findings:
-        assert re.fullmatch(case.error, finding["error"])
+        assert re.fullmatch(case.error, finding["error"] or "")
         assert finding["severity"] == ("warning" if case.kind in ("leak", "not-ready") else "error")
         assert finding["count"] == case.count
         assert re.fullmatch(case.call, finding["origin"]["call"])
