@@ -108,6 +108,19 @@ int create_and_destroy_event() {
   return hipEventDestroy(event);
 }
 
+// With memory that no pool owns, the free succeeds without replacing the failure before it.
+int free_async_after_failure() {
+  hipStream_t target = stream();
+  MUST(hipMalloc(&pointer, 64));
+  static_cast<void>(hipEventRecord(nullptr, target));
+  return hipFreeAsync(pointer, target);
+}
+
+int copy_rows_async() {
+  char *rows = static_cast<char *>(fixture().buffer);
+  return hipMemcpy2DAsync(rows, 256, rows + 1024, 256, 64, 2, hipMemcpyDeviceToDevice, stream());
+}
+
 int reset() {
   const Fixture &old = fixture();
   free_allocations();
@@ -239,6 +252,8 @@ const std::vector<Step> steps = {
     // Results that are returned but not stored.
     STEP("event_null", 300, ANYWHERE, hipEventCreate(nullptr)),
     STEP("graph_null", 100, ANYWHERE, hipGraphInstantiate(nullptr, nullptr, nullptr, nullptr, 0)),
+    STEP("copy_rows_async", 60, IN_CAPTURE | OTHER_THREADS, copy_rows_async()),
+    STEP("failure_free_async", 8, 1U << IDLE | OTHER_THREADS, free_async_after_failure()),
     STEP("error_string", 60, ANYWHERE, unreported(hipGetErrorString(hipErrorInvalidValue))),
     STEP("error_name", 60, ANYWHERE, unreported(hipGetErrorName(hipErrorInvalidValue))),
     STEP("driver_error_string", 60, ANYWHERE, call_if_present(driver_error_string, 1, &text)),
