@@ -109,7 +109,7 @@ void history_judge(const struct record_file *file, const struct history_observer
   const struct judge judge = {file, observer};
   const struct entry *entries = (const void *)file->entries->data;
   guint count = file->entries->len;
-  g_autofree struct path *paths = g_new0(struct path, count);
+  struct path *paths = g_new0(struct path, count);
 
   // A parent always comes before its steps.
   for (guint i = 0; i < count; i++) {
@@ -130,4 +130,5 @@ void history_judge(const struct record_file *file, const struct history_observer
   for (guint i = 0; i < count; i++)
     if (paths[i].failure)
       end_path(&judge, &paths[i], &entries[i]);
+  g_free(paths);
 }

@@ -19,7 +19,7 @@ struct module {
   const char *path;
   struct binary binary;
   struct symbols *symbols; // NULL if the binary is not at hand
-  GHashTable *literals;
+  struct gtest_names tests;
   GHashTable *frames; // by return address, an array of struct frame
 };
 
@@ -35,7 +35,7 @@ struct site_key {
 static void free_module(void *data) {
   struct module *module = data;
   g_hash_table_unref(module->frames);
-  g_clear_pointer(&module->literals, g_hash_table_unref);
+  gtest_names_clear(&module->tests);
   g_clear_pointer(&module->symbols, symbols_free);
   binary_close(&module->binary);
   g_free(module);
@@ -74,6 +74,7 @@ static struct module *find_module(struct site_table *table, const struct entry *
 
   module = g_new0(struct module, 1);
   module->path = g_intern_string(path);
+  module->tests.binary = &module->binary;
   module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   g_hash_table_insert(table->modules, g_steal_pointer(&key), module);
   g_autoptr(GError) error = NULL;
@@ -97,29 +98,34 @@ static void add_frame(GArray *frames, struct module *module, uint64_t offset,
                                 ? g_strdup_printf("%s:%d", file_name(frame.file), frame.line)
                                 : g_strdup_printf("%s+0x%" PRIx64, file_name(module->path), offset));
   if (frame.function)
-    frame.test = gtest_name(frame.function, &module->binary, &module->literals);
+    frame.test = gtest_name(&module->tests, frame.function);
   g_array_append_val(frames, frame);
 }
 
-static void append_frames(GArray *stack, struct address address) {
+// The frames of one return address: more than one where functions were inlined.
+static const GArray *frames_at(struct address address) {
   struct module *module = address.module;
-  if (!module) {
-    g_array_append_vals(stack, &(struct frame){.place = g_intern_static_string("unknown code")}, 1);
-    return;
-  }
   GArray *frames = g_hash_table_lookup(module->frames, GSIZE_TO_POINTER(address.offset));
-  if (!frames) {
-    frames = g_array_new(false, false, sizeof(struct frame));
-    g_hash_table_insert(module->frames, GSIZE_TO_POINTER(address.offset), frames);
-    // The return address may belong to the next line; the byte before it is the call's.
-    g_autoptr(GArray) positions =
-        module->symbols ? symbols_look_up(module->symbols, address.offset - 1) : NULL;
-    for (guint i = 0; positions && i < positions->len; i++)
-      add_frame(frames, module, address.offset, g_array_index(positions, struct source_position, i));
-    if (!positions)
-      add_frame(frames, module, address.offset, (struct source_position){0});
+  if (frames)
+    return frames;
+  frames = g_array_new(false, false, sizeof(struct frame));
+  g_hash_table_insert(module->frames, GSIZE_TO_POINTER(address.offset), frames);
+  // The return address may belong to the next line; the byte before it is the call's.
+  g_autoptr(GArray) positions = module->symbols ? symbols_look_up(module->symbols, address.offset - 1) : NULL;
+  for (guint i = 0; positions && i < positions->len; i++)
+    add_frame(frames, module, address.offset, g_array_index(positions, struct source_position, i));
+  if (!positions)
+    add_frame(frames, module, address.offset, (struct source_position){0});
+  return frames;
+}
+
+static void append_frames(GArray *stack, struct address address) {
+  if (address.module) {
+    const GArray *frames = frames_at(address);
+    g_array_append_vals(stack, frames->data, frames->len);
+  } else {
+    g_array_append_vals(stack, &(struct frame){.place = g_intern_static_string("unknown code")}, 1);
   }
-  g_array_append_vals(stack, frames->data, frames->len);
 }
 
 // "Malloc" for hipMalloc and cudaMalloc; NULL for a name of neither runtime.
@@ -165,6 +171,23 @@ static const char *pytest_name(const char *variable) {
                    : NULL;
 }
 
+static const char *find_test(const struct site *site, const struct site_key *key, size_t depth) {
+  for (size_t i = 0; i < site->frame_count; i++)
+    if (site->frames[i].test)
+      return site->frames[i].test;
+  // Where GoogleTest seems to have called some other function, a test's body has jumped there.
+  for (size_t i = 1; i < depth; i++) {
+    struct address callee = key->stack[i - 1], caller = key->stack[i];
+    if (!callee.module || !callee.module->symbols || !caller.module ||
+        !has_in_name(&g_array_index(frames_at(caller), struct frame, 0), "testing::"))
+      continue;
+    const char *test = gtest_tail_caller(&callee.module->tests, callee.offset - 1);
+    if (test)
+      return test;
+  }
+  return pytest_name(key->pytest);
+}
+
 static struct site *new_site(const struct site_key *key, size_t depth) {
   GArray *stack = g_array_new(false, false, sizeof(struct frame));
   enum result_use use = RESULT_RETURNED;
@@ -190,10 +213,7 @@ static struct site *new_site(const struct site_key *key, size_t depth) {
   site->frame_count = stack->len;
   site->frames = (struct frame *)g_array_free(stack, false);
 
-  for (size_t i = 0; i < site->frame_count && !site->test; i++)
-    site->test = site->frames[i].test;
-  if (!site->test)
-    site->test = pytest_name(key->pytest);
+  site->test = find_test(site, key, depth);
   const struct frame *lead = site->frames;
   site->identity = intern_take(g_strjoin("\n", site->call, lead->place, lead->file, NULL));
   return site;

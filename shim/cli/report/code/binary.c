@@ -174,3 +174,23 @@ struct extent binary_function_at(const struct binary *binary, uint64_t address) 
   }
   return (struct extent){0};
 }
+
+static void visit_symbol_tables(Elf *elf, symbol_visitor *visit, void *context) {
+  for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+      continue;
+    Elf_Data *table = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+      const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+      if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
+        visit(context, name, (struct extent){symbol.st_value, symbol.st_value + symbol.st_size});
+    }
+  }
+}
+
+void binary_visit_symbols(const struct binary *binary, symbol_visitor *visit, void *context) {
+  visit_symbol_tables(binary->elf, visit, context);
+  visit_symbol_tables(binary->debug, visit, context);
+}

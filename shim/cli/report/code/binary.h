@@ -29,4 +29,8 @@ struct extent {
 // The function around an address, from the unwind tables, which stripping leaves. Empty if unknown.
 struct extent binary_function_at(const struct binary *binary, uint64_t address);
 
+// Visits each function of the symbol tables, some more than once.
+typedef void symbol_visitor(void *context, const char *name, struct extent code);
+void binary_visit_symbols(const struct binary *binary, symbol_visitor *visit, void *context);
+
 #endif

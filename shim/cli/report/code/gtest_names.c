@@ -1,8 +1,14 @@
 #include "cli/report/code/gtest_names.h"
 
+#include "cli/report/code/cxx_names.h"
 #include "cli/report/support.h"
 
 #include <string.h>
+
+void gtest_names_clear(struct gtest_names *names) {
+  g_clear_pointer(&names->literals, g_hash_table_unref);
+  g_clear_pointer(&names->tail_calls, g_hash_table_unref);
+}
 
 // The binary's string literals that could be identifiers.
 static GHashTable *read_literals(const struct binary *binary) {
@@ -20,16 +26,17 @@ static GHashTable *read_literals(const struct binary *binary) {
 }
 
 // "A_B_C" may be A.B_C or A_B.C. The test registers itself with both halves as literals, which tells.
-static char *find_separator(char *joined, const struct binary *binary, GHashTable **literals) {
+static char *find_separator(char *joined, struct gtest_names *names) {
   char *best = strchr(joined, '_');
   if (best == strrchr(joined, '_'))
     return best;
-  if (!*literals)
-    *literals = read_literals(binary);
+  if (!names->literals)
+    names->literals = read_literals(names->binary);
   int best_score = 0;
   for (char *at = best; at; at = strchr(at + 1, '_')) {
     *at = '\0';
-    int score = g_hash_table_contains(*literals, joined) + g_hash_table_contains(*literals, at + 1);
+    int score =
+        g_hash_table_contains(names->literals, joined) + g_hash_table_contains(names->literals, at + 1);
     *at = '_';
     if (score > best_score) {
       best = at;
@@ -46,7 +53,7 @@ static bool cut_suffix(char *text, const char *suffix) {
   return found;
 }
 
-const char *gtest_name(const char *function, const struct binary *binary, GHashTable **literals) {
+const char *gtest_name(struct gtest_names *names, const char *function) {
   const char *body = strstr(function, "::TestBody");
   if (!body || body == function)
     return NULL;
@@ -61,11 +68,53 @@ const char *gtest_name(const char *function, const struct binary *binary, GHashT
   if (count > 1 && g_str_has_prefix(scopes[count - 2], typed) &&
       cut_suffix(scopes[count - 2] + strlen(typed), "_"))
     return intern_take(g_strdup_printf("%s.%s", scopes[count - 2] + strlen(typed), class));
-  char *separator = cut_suffix(class, "_Test") ? find_separator(class, binary, literals) : NULL;
+  char *separator = cut_suffix(class, "_Test") ? find_separator(class, names) : NULL;
   if (!separator)
     return NULL;
   *separator = '.';
   return g_intern_string(class);
+}
+
+// Where a jump at these bytes would lead; 0 if they are none.
+static uint64_t jump_target(const uint8_t *code, size_t size, uint64_t address) {
+  enum { NEAR_JUMP = 0xe9, SHORT_JUMP = 0xeb };
+  int32_t distance = 0;
+  if (code[0] == NEAR_JUMP && size > sizeof distance) {
+    memcpy(&distance, code + 1, sizeof distance);
+    return address + 1 + sizeof distance + distance;
+  }
+  return code[0] == SHORT_JUMP && size > 1 ? address + 2 + (int8_t)code[1] : 0;
+}
+
+// Decoding every test of a large suite would take seconds. Other bytes hardly ever spell a jump to a
+// function.
+static void index_tail_calls(void *context, const char *symbol, struct extent body) {
+  struct gtest_names *names = context;
+  const char *test = strstr(symbol, "8TestBodyEv") ? gtest_name(names, short_function_name(symbol)) : NULL;
+  if (!test)
+    return;
+  size_t size = 0;
+  const uint8_t *code = binary_bytes(names->binary, body.start, &size);
+  size = MIN(size, body.end - body.start);
+  for (size_t at = 0; at < size; at++) {
+    uint64_t target = jump_target(code + at, size - at, body.start + at);
+    if (!target || (body.start <= target && target < body.end))
+      continue;
+    void *known = NULL;
+    bool is_shared =
+        g_hash_table_lookup_extended(names->tail_calls, GSIZE_TO_POINTER(target), NULL, &known) &&
+        known != test;
+    g_hash_table_insert(names->tail_calls, GSIZE_TO_POINTER(target), is_shared ? NULL : (void *)test);
+  }
+}
+
+const char *gtest_tail_caller(struct gtest_names *names, uint64_t address) {
+  if (!names->tail_calls) {
+    names->tail_calls = g_hash_table_new(NULL, NULL);
+    binary_visit_symbols(names->binary, index_tail_calls, names);
+  }
+  return g_hash_table_lookup(names->tail_calls,
+                             GSIZE_TO_POINTER(binary_function_at(names->binary, address).start));
 }
 
 bool gtest_is_instance(const char *printed, const char *test) {

@@ -27,18 +27,8 @@ struct scope {
   struct scope *inlined_into;
 };
 
-static void index_symbol_tables(GArray *index, Elf *elf) {
-  for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-      continue;
-    Elf_Data *table = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(table, i, &symbol); i++)
-      if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-        range_index_add(index, symbol.st_value, symbol.st_value + symbol.st_size,
-                        elf_strptr(elf, header.sh_link, symbol.st_name));
-  }
+static void index_symbol(void *index, const char *name, struct extent code) {
+  range_index_add(index, code.start, code.end, name);
 }
 
 static void index_ranges(GArray *index, Dwarf_Die *die, const void *value) {
@@ -71,8 +61,7 @@ static void index_units(struct symbols *symbols) {
 struct symbols *symbols_new(const struct binary *binary) {
   struct symbols *symbols = g_new0(struct symbols, 1);
   symbols->functions = range_index_new();
-  index_symbol_tables(symbols->functions, binary->elf);
-  index_symbol_tables(symbols->functions, binary->debug);
+  binary_visit_symbols(binary, index_symbol, symbols->functions);
   range_index_finish(symbols->functions);
 
   symbols->dwarf = dwarf_begin_elf(binary->debug ? binary->debug : binary->elf, DWARF_C_READ, NULL);

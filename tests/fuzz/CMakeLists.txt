@@ -1,0 +1,31 @@
+# libFuzzer targets for the parsers. CTest runs each for seconds, and scripts/fuzz for as long as asked.
+find_program(HIPERR_CLANG clang)
+if(NOT (HIPERR_CLANG AND TARGET hiperr_report))
+  message(STATUS "hiperr: no fuzz tests, as they need clang and the hiperr command's libraries")
+  return()
+endif()
+
+set(shim ${PROJECT_SOURCE_DIR}/shim)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HIPERR_GLIB QUIET IMPORTED_TARGET glib-2.0)
+
+# The target is compiled apart from the project, which need not be built by clang.
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${shim}/ OUTPUT_VARIABLE sources)
+  list(APPEND sources ${shim}/cli/report/support.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
+  add_custom_command(OUTPUT fuzz_${name} DEPENDS ${sources} hiperr_report VERBATIM
+    COMMAND ${HIPERR_CLANG} -std=gnu11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined
+            -fno-sanitize-recover=all -I${shim} ${HIPERR_GLIB_CFLAGS} ${sources} ${HIPERR_GLIB_LDFLAGS} -o fuzz_${name})
+  add_custom_target(fuzz-${name} ALL DEPENDS fuzz_${name})
+
+  # This gives the source the project's warnings and lint.
+  add_library(fuzz_${name}_source OBJECT ${name}.c)
+  hiperr_target(fuzz_${name}_source)
+  target_link_libraries(fuzz_${name}_source PRIVATE PkgConfig::HIPERR_GLIB)
+
+  add_test(NAME fuzz.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/fuzz 2 ${name})
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+add_fuzzer(records cli/report/record_file.c cli/report/history.c core/record.c)
+add_fuzzer(suppressions cli/report/suppressions.c)

@@ -1,0 +1,5 @@
+if(TARGET hiperr_report)
+  hiperr_unit_test(function_names function_names.c)
+  target_link_libraries(function_names PRIVATE hiperr_report)
+  hiperr_python_tests()
+endif()

@@ -1,0 +1,72 @@
+"""Writes record files as docs/records.md describes them, for histories that no short program has."""
+
+import json
+import struct
+
+import harness
+
+PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE = range(1, 9)
+UNSTORED, NOT_READY, CHEVRON, INJECTED, LIMITED, PERMANENT = (1 << bit for bit in range(6))
+LEGACY_READ, STICKY_READ, CLEARED, REPLACED, KEPT_LEGACY = (1 << bit for bit in range(5))
+
+
+def checksum(data):
+    value = 0xCBF29CE484222325
+    for byte in data:
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return (value ^ value >> 32) % 2**32
+
+
+class Records:
+    """One process. Its module is missing unless one is named, so that every result counts as used."""
+
+    def __init__(self, host="node", pid=7, rank=-1, program="/opt/suite/app", module="/opt/suite/libapp.so"):
+        self.entries = []
+        self.add(PROCESS, struct.pack("<iiII", pid, rank, 0, 0), host, program, "libamdhip64.so.6", "native")
+        self.module = self.add(MODULE, struct.pack("<Qq", 0, 0), str(module), "")
+
+    def add(self, kind, body, *texts, count=1, repeats=0, untracked=0):
+        body += b"".join(text.encode(errors="surrogateescape") + b"\0" for text in texts)
+        body += bytes(-len(body) % 8)
+        checked = struct.pack("<IIII", 48 + len(body), len(self.entries) + 1, kind, 0) + body
+        self.entries.append(
+            b"ENTY" + struct.pack("<IQQQ", checksum(checked), count, repeats, untracked) + checked
+        )
+        return len(self.entries)
+
+    def site(self, call, *offsets, test=""):
+        stack = self.add(STACK, b"".join(struct.pack("<IIQ", self.module, 0, offset) for offset in offsets))
+        return self.add(SITE, struct.pack("<II", stack, 0), call, test and f"{test} (call)")
+
+    def failure(self, site, flags=0, error="hipErrorOutOfMemory", kernel="", size=0, **counters):
+        return self.add(FAILURE, struct.pack("<IiIIQ", site, 2, flags, 0, size), error, kernel, **counters)
+
+    def step(self, parent, site, flags, calls_later=2, **counters):
+        return self.add(STEP, struct.pack("<IIIIQ", parent, site, flags, 0, calls_later), **counters)
+
+    def allocation(self, site, size, device_size, **counters):
+        return self.add(ALLOCATION, struct.pack("<IIQQQ", site, 1, site, size, device_size), **counters)
+
+    def stale(self, origin=0x10, reader=0x20, test=""):
+        failure = self.failure(self.site("hipMalloc", origin))
+        self.step(failure, self.site("hipGetLastError", reader, test=test), STICKY_READ | CLEARED)
+        return self
+
+    def content(self, version=1, write_errno=0, dropped=0):
+        return b"HIPERREC" + struct.pack("<IiQ", version, write_errno, dropped) + b"".join(self.entries)
+
+    def save(self, folder, name="app", **header):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.hiperr").write_bytes(self.content(**header))
+        return folder
+
+
+def report(folder, *args, **options):
+    """Runs `hiperr report` on a folder, and gives the process and its JSON report."""
+    process = harness.hiperr("report", "--json", "/dev/stdout", *args, folder, **options)
+    assert process.stdout, process.stderr
+    return process, json.loads(process.stdout)
+
+
+def kinds(document):
+    return [(finding["kind"], finding["count"]) for finding in document["findings"]]

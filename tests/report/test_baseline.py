@@ -1,0 +1,90 @@
+"""Fingerprints, and the gate that --baseline makes of them."""
+
+import json
+
+import harness
+import pytest
+from report.programs import HERE, build, record
+from report.records import Records, report
+
+TEXT = (HERE / "two_sites.c").read_text()
+
+
+def run_version(folder, text, which, *flags):
+    folder.mkdir()
+    (folder / "probe.c").write_text(text)
+    return record(folder / "records", build(folder / "app", folder / "probe.c", "-g", *flags), which)
+
+
+def fingerprints(records):
+    return [finding["fingerprint"] for finding in report(records)[1]["findings"]]
+
+
+def gate(records, baseline):
+    return report(records, "--error-exitcode", "9", "--baseline", baseline)
+
+
+def save_baseline(records, path):
+    harness.hiperr("report", "--json", path, records, check=True)
+    return path
+
+
+def test_fingerprints_differ_within_a_function_and_survive_a_rebuild_with_moved_lines(tmp_path):
+    first, second = fingerprints(run_version(tmp_path / "old", TEXT, "ab"))
+    assert first != second
+    moved = "\n\n" + TEXT.replace("// after a\n", '\n  puts("between");\n').replace("  if (", "\tif(")
+    assert fingerprints(run_version(tmp_path / "moved", moved, "ab", "-O1")) == [first, second]
+    assert fingerprints(run_version(tmp_path / "first fixed", TEXT, "b")) == [second]
+
+
+def test_equal_lines_of_one_function_are_told_apart(tmp_path):
+    same = TEXT.replace("'b'", "'a'").replace("1002", "1001")
+    assert len(set(fingerprints(run_version(tmp_path / "same", same, "a")))) == 2
+
+
+def test_only_new_findings_fail(tmp_path):
+    known = run_version(tmp_path / "known", TEXT, "b")
+    baseline = save_baseline(known, tmp_path / "baseline.json")
+    process, _ = gate(known, baseline)
+    assert process.returncode == 0
+    assert process.stderr == "hiperr: no new findings in 1 process that used HIP; 1 in the baseline\n"
+
+    process, document = gate(run_version(tmp_path / "both", TEXT, "ab"), baseline)
+    assert process.returncode == 9
+    assert [finding["in_baseline"] for finding in document["findings"]] == [False, True]
+    assert gate(run_version(tmp_path / "other", TEXT, "a"), baseline)[0].returncode == 9
+
+
+def test_a_baseline_holds_where_one_side_lacks_the_source(tmp_path):
+    with_source = run_version(tmp_path / "with", TEXT, "ab")
+    without = run_version(tmp_path / "without", TEXT, "ab")
+    (tmp_path / "without/probe.c").unlink()
+    assert gate(without, save_baseline(with_source, tmp_path / "a.json"))[0].returncode == 0
+    assert gate(with_source, save_baseline(without, tmp_path / "b.json"))[0].returncode == 0
+
+
+def test_a_baseline_can_be_renewed_in_place_and_may_have_a_bom(tmp_path):
+    records = Records().stale().save(tmp_path)
+    baseline = save_baseline(records, tmp_path / "baseline.json")
+    baseline.write_bytes(b"\xef\xbb\xbf" + baseline.read_bytes().replace(b"\n", b"\r\n"))
+    process = harness.hiperr(
+        "report", "--error-exitcode", "9", "--baseline", baseline, "--json", baseline, records
+    )
+    assert process.returncode == 0
+    assert len(json.loads(baseline.read_text())["findings"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"version": }', "bad.json:2: the baseline is not JSON"),
+        ('{"version": "2.1.0", "runs": []}', "is not a report from --json"),
+        ('{"version": 2, "findings": []}', "has report version 2"),
+        ('{"version": 1, "findings": [{}]}', "finding 1 of the baseline"),
+    ],
+)
+def test_a_bad_baseline_is_refused_before_the_command_runs(text, cause, tmp_path):
+    (tmp_path / "bad.json").write_text(text)
+    process = harness.hiperr("run", "--baseline", tmp_path / "bad.json", "--", "echo", "ran")
+    assert (process.returncode, process.stdout) == (125, "")
+    assert cause in process.stderr

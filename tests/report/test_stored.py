@@ -1,0 +1,47 @@
+"""Files of version 1, which every later release must still read. Never regenerate them."""
+
+import json
+
+from report.programs import HERE
+from report.records import report
+
+STORED = HERE / "stored"
+EXPECTED = json.loads((STORED / "version1.json").read_text())
+
+
+def assert_holds(actual, expected):
+    """Later releases may add fields, and reword the sentences."""
+    if isinstance(expected, dict):
+        for name in expected.keys() - {"fix", "notes"}:
+            assert_holds(actual[name], expected[name])
+    elif isinstance(expected, list):
+        for pair in zip(actual, expected, strict=True):
+            assert_holds(*pair)
+    else:
+        assert actual == expected
+
+
+def test_the_record_file_gives_the_stored_report():
+    process, document = report(STORED)
+    assert_holds(document, EXPECTED)
+    assert "hiperr: note: in app: a second copy of the runtime was loaded\n" in process.stderr
+    assert process.stderr.startswith(
+        "hiperr: error: stale hipErrorOutOfMemory (from the memory limit): "
+        "this check passes before HIP 7.0 and fails from 7.0 on\n"
+        "  left by hipMalloc(16 TiB)   libapp.so+0x10 in test_sort.py::test_large\n"
+        "  read by hipPeekAtLastError  libapp.so+0x20 in test_scan.py::test_small, 14 HIP calls later\n"
+        "  occurred 5 times; rank 3\n"
+        "  fix: call (void)hipGetLastError() where the failure is handled, after libapp.so+0x10\n"
+    )
+    assert "leak hipErrorInvalidDevice (injected)" in process.stderr
+
+
+def test_the_report_is_a_baseline():
+    _, document = report(STORED, "--baseline", STORED / "version1.json")
+    assert [finding["in_baseline"] for finding in document["findings"]] == [True] * 5
+
+
+def test_every_suppression_applies():
+    process, document = report(STORED, "--suppressions", STORED / "version1.supp")
+    assert (document["findings"], document["suppressed"]) == ([], 5)
+    assert "unused" not in process.stderr

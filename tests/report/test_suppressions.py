@@ -1,0 +1,89 @@
+"""Suppression files."""
+
+import harness
+import pytest
+from report.programs import HERE, build, line_of, record
+from report.records import Records, kinds, report
+
+SOURCE = HERE / "two_sites.c"
+
+
+@pytest.fixture(scope="module")
+def records(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two_sites")
+    return record(folder / "records", build(folder / "app", SOURCE, "-g"))
+
+
+def suppress(records, content, tmp_path):
+    (tmp_path / "a.supp").write_bytes(content.encode())
+    return report(records, "--suppressions", tmp_path / "a.supp", "--error-exitcode", "9")
+
+
+@pytest.mark.parametrize(
+    ("content", "left"),
+    [
+        ("stale:rob", 0),
+        ("stale:^probe$", 0),
+        ("stale:^rob", 2),
+        ("stale:rob$", 2),
+        ("stale:check", 0),
+        ("stale:tests/*/two_sites.c", 0),
+        ("stale:/app$", 0),
+        ("stale:hipSetDevice", 0),
+        ("stale:*", 0),
+        ("leak:*", 2),
+        ("stale:PROBE", 2),
+        (f"stale:two_sites.c:{line_of(SOURCE, '1001')}$", 1),
+        ("\ufeff# saved on Windows\r\n\r\n  Stale : probe\t# known\r\n", 0),
+        ("leak:other\rstale:probe", 0),
+        ("", 2),
+    ],
+)
+def test_patterns(records, content, left, tmp_path):
+    process, document = suppress(records, content, tmp_path)
+    assert (len(document["findings"]), document["suppressed"]) == (left, 2 - left)
+    assert process.returncode == (9 if left else 0)
+
+
+def test_unused_lines_are_listed(records, tmp_path):
+    _, document = suppress(records, "stale:probe\r\n\r\nleak:probe\nstale:check\n", tmp_path)
+    assert document["notes"] == [f"{tmp_path}/a.supp:3: unused suppression: leak:probe"]
+
+
+def test_naming_one_caller_leaves_the_others(tmp_path):
+    records = Records()
+    for caller in (0x100, 0x200):
+        records.failure(records.site("hipMalloc", 0x10, caller))
+    assert kinds(suppress(records.save(tmp_path), "leak:libapp.so+0x100", tmp_path)[1]) == [("leak", 1)]
+
+
+def test_generated_lines_suppress_their_findings(records, tmp_path):
+    odd = Records(module="/opt/lib #1\n\udcff.so").stale()
+    odd.failure(odd.site("hipMalloc", 0x30, test="test_a.py::test_b[ # \x1b]"))
+    for folder, count in [(records, 1), (odd.save(tmp_path), 2), (HERE / "stored", 5)]:
+        text = report(folder, "--gen-suppressions")[0].stderr
+        lines = text[text.index("# Suppressions") :].split("\nhiperr:")[0]
+        assert len(lines.splitlines()) == 1 + count
+        process, document = suppress(folder, lines, tmp_path)
+        assert document["findings"] == []
+        assert "unused" not in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"# fine\nprobe\n", "a.supp:2: expected kind:pattern"),
+        (b"\r\n\r\nrace:probe", 'a.supp:3: unknown kind "race"; the kinds are stale, lost,'),
+        (b"stale:", "a.supp:1: the pattern is empty"),
+        (b"stale:^$", "a.supp:1: the pattern is empty"),
+        (b"stale:caf\xe9", "a.supp:1: this line is not UTF-8"),
+        ("stale:probe".encode("utf-16"), "save the suppressions as UTF-8"),
+        (b"#" * (5 << 20), "larger than the limit of 4 MiB"),
+    ],
+    ids=range(7),
+)
+def test_a_malformed_file_is_refused_before_the_command_runs(content, message, tmp_path):
+    (tmp_path / "a.supp").write_bytes(content)
+    process = harness.hiperr("run", "--suppressions", tmp_path / "a.supp", "--", "echo", "ran")
+    assert (process.returncode, process.stdout) == (125, "")
+    assert message in process.stderr

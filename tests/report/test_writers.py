@@ -1,0 +1,124 @@
+"""The report's formats."""
+
+import json
+import os
+import pty
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import harness
+import pytest
+from report.programs import HERE, build, line_of, record
+from report.records import Records, report
+
+HOSTILE = "a\"'<b>&]]>{0}[x](y)\x1b[31m\x07\n\u202e\uffff\udcff é"
+SPELLED_OUT = "a\"'<b>&]]>{0}[x](y)\\x1b[31m\\x07\\x0a\\xe2\\x80\\xae\\xef\\xbf\\xbf\\xff é"
+
+
+def write_all(records, folder, *args):
+    process, document = report(records, "--junit", folder / "r.xml", "--sarif", folder / "r.sarif", *args)
+    [run] = json.loads((folder / "r.sarif").read_text())["runs"]
+    return process.stderr, document, ElementTree.parse(folder / "r.xml").find("testsuite"), run
+
+
+def test_hostile_names_stay_text(tmp_path):
+    records = Records(host=HOSTILE, program=HOSTILE, module=f"/opt/{HOSTILE}").stale(test=HOSTILE)
+    text, document, suite, run = write_all(records.save(tmp_path), tmp_path)
+    assert f"in {SPELLED_OUT}," in text
+    assert all(line.isprintable() for line in text.split("\n"))
+    assert document["findings"][0]["reader"]["test"] == HOSTILE.replace("\udcff", "\ufffd")
+    assert SPELLED_OUT in suite.find("testcase").get("name")
+    assert SPELLED_OUT in suite.find("testcase/failure").text
+    [result] = run["results"]
+    assert "{{0}}\\[x\\](y)" in result["message"]["text"]
+    uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert uri.startswith("file:///opt/a%22%27%3Cb%3E") and uri.endswith("%FF%20%C3%A9")
+
+
+@pytest.mark.parametrize("flags", [[], ["-ffile-prefix-map={}=."]], ids=["absolute", "relative"])
+def test_sarif_paths_are_relative_to_the_source_root(flags, tmp_path):
+    (tmp_path / "my src").mkdir()
+    shutil.copy(HERE / "two_sites.c", tmp_path / "my src")
+    flags = [flag.format(tmp_path) for flag in flags]
+    program = build(tmp_path / "app", "my src/two_sites.c", "-g", *flags, cwd=tmp_path)
+    (tmp_path / "link").symlink_to(tmp_path)
+    records = record(tmp_path / "records", program, "a")
+    _, document, _, run = write_all(records, tmp_path, "--source-root", tmp_path / "link")
+
+    [result] = run["results"]
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "stale"
+    assert result["partialFingerprints"] == {"hiperr/v1": document["findings"][0]["fingerprint"]}
+    for locations, text in [("locations", "1001"), ("relatedLocations", "hipGetLastError")]:
+        assert result[locations][0]["physicalLocation"] == {
+            "artifactLocation": {"uri": "my%20src/two_sites.c", "uriBaseId": "SRCROOT"},
+            "region": {"startLine": line_of(HERE / "two_sites.c", text)},
+        }
+
+
+@pytest.mark.parametrize(
+    ("options", "failures", "skipped"),
+    [([], 3, 0), (["--fail-on", "warning"], 5, 0), (["--baseline", HERE / "stored/version1.json"], 0, 5)],
+)
+def test_junit_fails_what_a_gate_would(options, failures, skipped, tmp_path):
+    _, _, suite, _ = write_all(HERE / "stored", tmp_path, *options)
+    assert len(suite.findall("testcase")) == int(suite.get("tests")) == 6
+    assert len(suite.findall("testcase/failure")) == int(suite.get("failures")) == failures
+    assert len(suite.findall("testcase/skipped")) == int(suite.get("skipped")) == skipped
+
+
+def test_a_run_without_hip_calls_is_not_green(tmp_path):
+    _, _, suite, run = write_all(tmp_path, tmp_path)
+    assert suite.find("testcase/error").get("message") == "no HIP call was seen"
+    assert run["invocations"][0]["executionSuccessful"] is False
+
+
+def test_a_thousand_findings_do_not_flood_the_terminal(tmp_path):
+    one_origin, many_origins = Records(), Records()
+    for number in range(1000):
+        one_origin.stale(test=f"test_{number}")
+        many_origins.stale(origin=number + 1)
+    for records, shown in [(one_origin, 5), (many_origins, 100)]:
+        process, document = report(records.save(tmp_path))
+        assert len({finding["fingerprint"] for finding in document["findings"]}) == 1000
+        assert process.stderr.count("hiperr: error:") == shown
+        assert f"not shown: {1000 - shown} more findings" in process.stderr
+        assert "hiperr: 1000 errors and 0 warnings" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
+def test_colour_on_a_terminal(env, coloured, tmp_path):
+    ours, theirs = pty.openpty()
+    subprocess.run(
+        [harness.HIPERR, "report", Records().stale().save(tmp_path)], stderr=theirs, env=env, check=True
+    )
+    assert (b"\x1b[" in os.read(ours, 4096)) == coloured
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--json", "missing/r.json"], "--json: cannot write missing/r.json: No such file or directory"),
+        (["--junit", "."], "--junit: cannot write .: Is a directory"),
+        (["--json", "kept", "--sarif", "./kept"], "--sarif would overwrite ./kept, the file of --json"),
+        (["--suppressions", "kept", "--json", "kept"], "the file of --suppressions"),
+        (["--sysroot", "kept"], "--sysroot: kept is not a folder"),
+    ],
+)
+def test_bad_paths_are_refused_before_the_command_runs(options, message, tmp_path):
+    (tmp_path / "kept").write_text("leak:a\n")
+    process = harness.hiperr("run", *options, "--", "echo", "ran", cwd=tmp_path)
+    assert (process.returncode, process.stdout) == (125, "")
+    assert message in process.stderr
+    assert (tmp_path / "kept").read_text() == "leak:a\n"
+
+
+def test_a_file_that_cannot_be_written_does_not_stop_the_others(tmp_path):
+    process = harness.hiperr("report", "--json", "/dev/full", "--junit", tmp_path / "r.xml", HERE / "stored")
+    assert process.returncode == 125
+    assert "--json: cannot write /dev/full: No space left on device" in process.stderr
+    assert ElementTree.parse(tmp_path / "r.xml").getroot().get("failures") == "3"
