@@ -23,6 +23,7 @@ add_executable(hiperr_cli
   foreground.c help.c installation.c main.c message.c outcomes.c process.c program.c reporting.c run.c trials.c)
 hiperr_target(hiperr_cli)
 target_link_libraries(hiperr_cli PRIVATE hiperr_interface hiperr_report)
+add_dependencies(hiperr_cli hiperr_preload hiperr_preload_nvidia)
 set_target_properties(hiperr_cli PROPERTIES OUTPUT_NAME hiperr RUNTIME_OUTPUT_DIRECTORY ${HIPERR_BIN_DIR})
 
 if(PROJECT_IS_TOP_LEVEL)

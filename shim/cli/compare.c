@@ -47,20 +47,19 @@ static bool occurred_in_tests(const struct finding *finding, const GPtrArray *na
 
 // The findings that fit best: by GoogleTest's names where there are any, else by CTest's program. Where
 // several programs have a test of one name, the program decides.
-static GPtrArray *find_causes(const struct comparison *comparison, const struct test *legacy,
-                              const struct test *sticky) {
-  const struct test *test = sticky ? sticky : legacy;
-  g_autoptr(GPtrArray) names =
-      outcomes_differing(legacy ? legacy->inner : NULL, sticky ? sticky->inner : NULL);
-  if (!test->command)
-    g_ptr_array_add(names, test->name);
+static GPtrArray *find_causes(const struct comparison *comparison, const char *name,
+                              const struct test *legacy, const struct test *sticky) {
+  char **command = sticky->command ? sticky->command : legacy->command;
+  g_autoptr(GPtrArray) names = outcomes_differing(legacy->inner, sticky->inner);
+  if (!command)
+    g_ptr_array_add(names, (void *)name);
 
   GPtrArray *causes = g_ptr_array_new();
   int best_fit = 1;
   for (unsigned i = 0; i < comparison->causes->len; i++) {
     const struct finding *finding = comparison->causes->pdata[i];
     bool by_name = occurred_in_tests(finding, names);
-    int fit = by_name || names->len == 0 ? by_name + occurred_in_command(finding, test->command) : 0;
+    int fit = by_name || names->len == 0 ? by_name + occurred_in_command(finding, command) : 0;
     if (fit > best_fit)
       g_ptr_array_set_size(causes, 0);
     if (fit >= best_fit) {
@@ -94,14 +93,14 @@ static size_t print_test_differences(struct comparison *comparison) {
     const char *name = names->pdata[i];
     const struct test *legacy = outcomes_find(comparison->legacy.tests, name);
     const struct test *sticky = outcomes_find(comparison->sticky.tests, name);
+    enum outcome before = outcome_of(legacy), after = outcome_of(sticky);
     // One crash can keep a thousand sound tests from running.
-    if ((!legacy || !sticky) && outcome_of(legacy ? legacy : sticky) < OUTCOME_FAILED) {
+    if (MIN(before, after) == OUTCOME_ABSENT && MAX(before, after) < OUTCOME_FAILED) {
       cut_off++;
       continue;
     }
-    say("differs: %s %s under legacy and %s under sticky", name, outcome_verb(outcome_of(legacy)),
-        outcome_verb(outcome_of(sticky)));
-    g_autoptr(GPtrArray) causes = find_causes(comparison, legacy, sticky);
+    say("differs: %s %s under legacy and %s under sticky", name, outcome_verb(before), outcome_verb(after));
+    g_autoptr(GPtrArray) causes = find_causes(comparison, name, legacy, sticky);
     print_causes(comparison, causes, name);
   }
   if (cut_off > 0)
@@ -120,6 +119,19 @@ static bool print_differences(struct comparison *comparison) {
   if (tests == 0)
     print_causes(comparison, comparison->causes, "the command");
   return false;
+}
+
+static bool compare_outcomes(struct comparison *comparison) {
+  comparison->causes = g_ptr_array_new();
+  comparison->printed_with = g_hash_table_new(NULL, NULL);
+  const GPtrArray *findings = report_findings(comparison->report);
+  for (unsigned i = 0; i < findings->len; i++)
+    if (finding_changes_a_read(findings->pdata[i]))
+      g_ptr_array_add(comparison->causes, findings->pdata[i]);
+  bool same = print_differences(comparison);
+  g_hash_table_unref(comparison->printed_with);
+  g_ptr_array_unref(comparison->causes);
+  return same;
 }
 
 static int print_verdict(const struct comparison *comparison, bool same, bool saw_hip) {
@@ -152,14 +164,7 @@ int compare_command(const struct request *request) {
   merge_records(comparison.report, comparison.legacy.folder);
   merge_records(comparison.report, comparison.sticky.folder);
 
-  g_autoptr(GPtrArray) causes = comparison.causes = g_ptr_array_new();
-  g_autoptr(GHashTable) printed_with = comparison.printed_with = g_hash_table_new(NULL, NULL);
-  const GPtrArray *findings = report_findings(comparison.report);
-  for (unsigned i = 0; i < findings->len; i++)
-    if (finding_changes_a_read(findings->pdata[i]))
-      g_ptr_array_add(causes, findings->pdata[i]);
-
-  bool same = print_differences(&comparison);
+  bool same = compare_outcomes(&comparison);
   bool saw_hip = report_process_count(comparison.report) > 0;
   explain_silence(comparison.report, request->operands[0]);
   int gate = finish_report(comparison.report, 0);

@@ -148,7 +148,9 @@ static void check_program(const char *name) {
   tell("program: %s", path);
   check_installation(program);
   const char *obstacle = program ? preload_obstacle(program) : NULL;
-  if (obstacle)
+  if (program && api_of(program))
+    describe_runtime(program);
+  else if (obstacle)
     problem("%s %s", path, obstacle);
   else if (program)
     check_dependencies(program);

@@ -68,8 +68,9 @@ static void dismiss(const struct witness *witness) {
 
 int run_in_foreground(char **command, char **environment) {
   const sigset_t *held = hold_signals();
-  struct witness witness = start_witness(command);
   pid_t child = start_process(&(struct launch){.command = command, .environment = environment});
+  // In this order, a signal that falls between the two comes twice at worst, and is not lost.
+  struct witness witness = start_witness(command);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     int number = sigwaitinfo(held, NULL);

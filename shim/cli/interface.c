@@ -62,7 +62,7 @@ static const char *parse_status(void *field, const char *value) {
 }
 
 static const char *parse_jobs(void *field, const char *value) {
-  return parse_number(field, value, 1, 256) ? NULL : "a number from 1 to 256";
+  return parse_number(field, value, 1, MAX_JOBS) ? NULL : "a number from 1 to 256";
 }
 
 static const char *parse_run_count(void *field, const char *value) {

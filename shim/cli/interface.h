@@ -27,7 +27,7 @@ struct request {
   int jobs;
   int max_runs;
 };
-enum { DEFAULT_MAX_RUNS = 100 };
+enum { DEFAULT_MAX_RUNS = 100, MAX_JOBS = 256 };
 
 enum flag_group { GROUP_LAUNCH, GROUP_REPORT, GROUP_SETTINGS, GROUP_COUNT };
 extern const char *const group_titles[GROUP_COUNT];

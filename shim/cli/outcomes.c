@@ -167,12 +167,12 @@ void outcomes_read_ctest_logs(struct outcomes *outcomes) {
 }
 
 const struct test *outcomes_find(const struct outcomes *outcomes, const char *name) {
-  return outcomes ? g_hash_table_lookup(outcomes->by_name, name) : NULL;
+  static const struct test absent = {.worst = OUTCOME_ABSENT};
+  const struct test *test = outcomes ? g_hash_table_lookup(outcomes->by_name, name) : NULL;
+  return test ? test : &absent;
 }
 
 enum outcome outcome_of(const struct test *test) {
-  if (!test)
-    return OUTCOME_ABSENT;
   return test->unfinished > 0 ? OUTCOME_CRASHED : test->worst;
 }
 
@@ -192,7 +192,7 @@ GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes 
   }
   for (unsigned i = 0; other && i < other->tests->len; i++) {
     const struct test *test = other->tests->pdata[i];
-    if (!outcomes_find(one, test->name))
+    if (outcome_of(outcomes_find(one, test->name)) == OUTCOME_ABSENT)
       g_ptr_array_add(names, test->name);
   }
   return names;

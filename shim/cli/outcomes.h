@@ -41,13 +41,13 @@ void outcomes_feed(struct outcomes *outcomes, const char *bytes, size_t size);
 // CTest prints only names, and keeps the rest in a log, which its next run replaces.
 void outcomes_read_ctest_logs(struct outcomes *outcomes);
 
-// Both take NULL, as holding no test.
+// Never NULL: a test that is not there has OUTCOME_ABSENT.
 const struct test *outcomes_find(const struct outcomes *outcomes, const char *name);
 enum outcome outcome_of(const struct test *test);
 
 size_t outcomes_count(const struct outcomes *outcomes, enum outcome outcome);
 
-// The names whose outcomes differ, which the two still own. The caller frees the array.
+// The names whose outcomes differ, which the two still own; either may be NULL. The caller frees the array.
 GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes *other);
 
 // "passes", "fails" and so on.

@@ -154,7 +154,7 @@ static bool collect_if_ended(struct trial *trial) {
 
 static void wait_for_events(struct trials *trials) {
   unsigned count = trials->running->len;
-  g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 1);
+  struct pollfd watched[MAX_JOBS + 1];
   gint64 deadline = G_MAXINT64;
   for (unsigned i = 0; i < count; i++) {
     const struct trial *trial = trials->running->pdata[i];

@@ -36,6 +36,8 @@ struct trials {
 };
 
 void trials_begin(struct trials *trials, const struct request *request);
+
+// At most MAX_JOBS can be running.
 void trials_start(struct trials *trials, struct trial *trial);
 
 // Waits until one has ended. NULL if none is running.

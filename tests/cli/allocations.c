@@ -1,0 +1,45 @@
+// Each argument names a way to treat an allocation. Ends with 1 if a stored error then fails a check.
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const size_t small = 1 << 20, oversized = (size_t)1 << 44;
+static void *memory;
+
+static void tolerate_oversized(void) {
+  if (hipMalloc(&memory, oversized) != hipSuccess)
+    puts("skipped");
+}
+
+static void ignore(void) {
+  (void)hipMalloc(&memory, small); // ignore
+  puts("ignored");
+}
+
+static void hang(void) {
+  if (hipMalloc(&memory, small) == hipSuccess) // hang
+    return;
+  for (;;)
+    pause();
+}
+
+// Allocates only in the run that lists the sites.
+static void vanish(void) {
+  const char *site = getenv("HIPERR_EXPLORE");
+  if (site && strcmp(site, "list") == 0 && hipMalloc(&memory, small) != hipSuccess) // vanish
+    abort();
+}
+
+int main(int argc, char **argv) {
+  static const struct {
+    const char *name;
+    void (*act)(void);
+  } ways[] = {{"stale", tolerate_oversized}, {"ignore", ignore}, {"hang", hang}, {"vanish", vanish}};
+  for (int i = 1; i < argc; i++)
+    for (size_t way = 0; way < sizeof ways / sizeof *ways; way++)
+      if (strcmp(argv[i], ways[way].name) == 0)
+        ways[way].act();
+  return hipDeviceSynchronize() != hipSuccess || hipGetLastError() != hipSuccess;
+}

@@ -1,0 +1,126 @@
+import pytest
+from cli.support import allocations, ctest_project, kinds, shell_words, wait_until_gone
+from harness import REFERENCES, hiperr, on
+
+FLAKY = "possibly flaky"
+
+
+def after_hip(script):
+    """A command that calls HIP without fault, and then does what the script says."""
+    return ["sh", "-c", f"{shell_words(allocations())}; {script}"]
+
+
+def differences(result):
+    """From the first word of each difference to its whole text."""
+    parts = result.stderr.split("hiperr: differs: ")[1:]
+    return {part.split()[0]: part for part in parts}
+
+
+@pytest.mark.parametrize("runtime", REFERENCES)
+def test_the_broken_case_names_the_test_beside_its_finding(runtime, tmp_path):
+    result = hiperr("compare", "--json", tmp_path / "r", "--", *on(runtime, "kernels/out_of_memory"))
+    assert result.returncode == 1
+    text = differences(result)["Scan.Small"]
+    assert text.startswith("Scan.Small passes under legacy and fails under sticky\n")
+    assert "stale hipErrorOutOfMemory" in text
+    assert result.stderr.count("left by") == 1
+    assert FLAKY not in result.stderr
+    assert "[2/2]" in result.stderr
+    assert kinds(tmp_path / "r") == ["stale"]
+
+
+@pytest.mark.parametrize("runtime", REFERENCES)
+def test_the_fixed_case_is_the_same(runtime):
+    result = hiperr("compare", "--", *on(runtime, "kernels/out_of_memory", "--fixed"))
+    assert result.returncode == 0
+    assert "2 tests compared" in result.stderr
+
+
+def test_a_command_that_never_calls_hip_has_no_verdict():
+    result = hiperr("compare", "--", "true")
+    assert result.returncode == 125
+    assert "no HIP call" in result.stderr
+
+
+@pytest.mark.parametrize("option", ["--gtest_color=yes", "--gtest_brief=1", "--gtest_print_time=0"])
+def test_googletest_output_options(option):
+    result = hiperr("compare", "--", *on("7", "kernels/out_of_memory", option))
+    assert "stale hipErrorOutOfMemory" in differences(result)["Scan.Small"]
+
+
+def test_a_program_without_tests_is_compared_by_status():
+    result = hiperr("compare", "--", *allocations("stale"))
+    assert (result.returncode, result.stdout) == (1, "skipped\n" * 2)
+    assert "exit status 0 under legacy and with exit status 1 under sticky" in result.stderr
+    assert "stale hipErrorOutOfMemory" in differences(result)["the"]
+
+
+def test_the_same_failure_under_both_rules_is_no_difference():
+    assert hiperr("compare", "--", *after_hip("exit 4")).returncode == 0
+
+
+def test_the_gate_applies_where_the_outcome_is_the_same():
+    command = ["sh", "-c", shell_words(allocations("stale")) + "; true"]
+    assert hiperr("compare", "--", *command).returncode == 0
+    assert hiperr("compare", "--error-exitcode", 3, "--", *command).returncode == 3
+
+
+def test_an_unexplained_difference_is_possibly_flaky():
+    result = hiperr("compare", "--", *after_hip("test $HIPERR_MODE = sticky"))
+    assert result.returncode == 1
+    assert FLAKY in differences(result)["the"]
+
+
+def test_a_crash_is_one_difference_and_not_one_for_each_later_test():
+    script = """for test in P/Suite.First/0 Suite.Second Suite.Third; do
+                  echo "[ RUN      ] $test"
+                  test $HIPERR_MODE = legacy || kill $$
+                  echo "no newline[       OK ] $test (0 ms)"
+                done"""
+    found = differences(hiperr("compare", "--", *after_hip(script)))
+    assert list(found) == ["P/Suite.First/0", "2", "the"]
+    assert "passes under legacy and does not finish under sticky" in found["P/Suite.First/0"]
+
+
+@pytest.mark.parametrize("options", [["-j8"], ["--output-on-failure"], ["-V"], ["-T", "Test"]])
+def test_each_ctest_test_gets_its_own_finding(options, tmp_path):
+    ctest = ctest_project(
+        tmp_path,
+        suite=on("7", "kernels/out_of_memory"),
+        plain=allocations("stale"),
+        flaky=["sh", "-c", "test $HIPERR_MODE = legacy"],
+        steady=["false"],
+    )
+    (tmp_path / "DartConfiguration.tcl").write_text(f"BuildDirectory: {tmp_path}\n")
+    result = hiperr("compare", "--", *ctest, *options)
+    found = differences(result)
+    assert (result.returncode, sorted(found)) == (1, ["flaky", "plain", "suite"])
+    assert FLAKY in found["flaky"]
+    for test, source in [("suite", "out_of_memory.hip"), ("plain", "allocations.c")]:
+        assert found[test].count("left by") == 1
+        assert source in found[test]
+
+
+def test_stdout_is_untouched():
+    result = hiperr("compare", "--", *after_hip(r"head -c 300000 /dev/zero | tr '\0' x; printf '\377\0'"))
+    assert (result.returncode, result.stdout) == (0, ("x" * 300000 + "\udcff\0") * 2)
+
+
+def test_both_runs_read_the_same_file(tmp_path):
+    (tmp_path / "input").write_text("text\n")
+    with open(tmp_path / "input") as file:
+        assert hiperr("compare", "cat", stdin=file).stdout == "text\n" * 2
+
+
+def test_a_timeout_is_a_difference_and_ends_the_process_group(tmp_path):
+    hang = "test $HIPERR_MODE = legacy || { trap '' TERM; sleep 100 & echo $!; wait; }"
+    result = hiperr("compare", "--timeout", 4, "--", *after_hip(hang))
+    assert result.returncode == 1
+    assert "a timeout after 4 s under sticky" in result.stderr
+    wait_until_gone(int(result.stdout))
+
+
+def test_two_timeouts_are_no_verdict():
+    result = hiperr("compare", "--timeout", 3, "--", *after_hip("sleep 100"))
+    assert result.returncode == 125
+    assert "both runs timed out" in result.stderr

@@ -1,0 +1,131 @@
+import os
+import shutil
+
+import pytest
+from cli.support import compile_c
+from harness import BUILD, OWN_RULE, SOURCE, hiperr, runtime_folder
+
+PROGRAM = BUILD / "tests/cli/allocations"
+EMPTY = "int main(void) {}"
+DLOPEN = "#include <dlfcn.h>\nint main(int n, char **v) { return !dlopen(v[1], RTLD_NOW | FLAG); }"
+
+
+def assert_problem(program, words, **options):
+    result = hiperr("doctor", program, **options)
+    assert result.returncode == 1
+    assert words in result.stdout
+    assert "verdict: hiperr will not work" in result.stdout
+
+
+def linked_with(folder, name, library_source, source):
+    library = compile_c(folder / name, library_source, "-shared", "-fPIC", f"-Wl,-soname,{name}")
+    return compile_c(folder / "program", source, "-Wl,--no-as-needed,-rpath,$ORIGIN", library)
+
+
+@pytest.mark.parametrize(("runtime", "rule"), OWN_RULE.items())
+def test_runtime_and_rule(runtime, rule):
+    folder = runtime_folder(runtime)
+    preview = {"DEBUG_HIP_7_PREVIEW": 1} if runtime.endswith("preview") else {}
+    result = hiperr("doctor", BUILD / "kernels/out_of_memory", env={"LD_LIBRARY_PATH": folder} | preview)
+    assert f"runtime: {(folder / 'libamdhip64.so').resolve()}\nrule:    {rule}:" in result.stdout
+    assert "does not know" not in result.stdout
+
+
+def test_a_runtime_can_be_named_itself():
+    assert "rule:    sticky" in hiperr("doctor", runtime_folder("7") / "libamdhip64.so").stdout
+
+
+def test_a_sound_program_gets_no_warning():
+    result = hiperr("doctor", PROGRAM)
+    assert result.returncode == 0
+    assert result.stdout.endswith("verdict: the preload will work\n")
+
+
+def test_without_a_program_it_lists_the_runtimes():
+    result = hiperr("doctor")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "libamdhip64.so" in result.stdout
+    assert "libhiperr.so" in result.stdout
+
+
+def test_no_code_of_the_program_runs(tmp_path):
+    trace = '#include <stdio.h>\n__attribute__((constructor)) static void f(void) { fopen("ran", "w"); }'
+    result = hiperr("doctor", linked_with(tmp_path, "libtrace.so", trace, trace + EMPTY), cwd=tmp_path)
+    assert "is not linked with HIP or CUDA" in result.stdout
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("flag", ["-static", "-static-pie"])
+def test_static_link(flag, tmp_path):
+    assert_problem(compile_c(tmp_path / "program", EMPTY, flag), "is statically linked")
+
+
+def test_32_bit_program(tmp_path):
+    assert_problem(compile_c(tmp_path / "program", "void _start(void) {}", "-m32", "-nostdlib"), "32-bit")
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file to another user")
+def test_setuid_program(tmp_path):
+    program = shutil.copy(PROGRAM, tmp_path)
+    os.chown(program, 1, -1)
+    os.chmod(program, 0o4755)
+    assert_problem(program, "is setuid")
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        ("int cudaGetLastError(void) { return 0; }", []),
+        ('__attribute__((section(".nvFatBinSegment"))) int kernels = 1;', ["-s"]),
+    ],
+    ids=["with symbols", "stripped"],
+)
+def test_static_cuda_runtime(source, flags, tmp_path):
+    assert_problem(compile_c(tmp_path / "program", source + EMPTY, *flags), "-cudart shared")
+
+
+def test_shared_cuda_runtime(tmp_path):
+    runtime = "void __cudaRegisterFatBinary(void) {} void cudaGetLastError(void) {}"
+    source = (
+        '__attribute__((section(".nvFatBinSegment"))) int kernels = 1; void __cudaRegisterFatBinary(void);'
+    )
+    source += "int main(void) { __cudaRegisterFatBinary(); }"
+    result = hiperr("doctor", linked_with(tmp_path, "libcudart.so.12", runtime, source))
+    assert result.returncode == 0
+    assert "libhiperr-nvidia.so" in result.stdout
+    assert "rule:    sticky" in result.stdout
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-Os -fno-plt", "-O2 -fcf-protection -Wl,-z,ibtplt,-z,now"])
+@pytest.mark.parametrize("flag", ["RTLD_DEEPBIND", "RTLD_GLOBAL"])
+def test_rtld_deepbind(flag, flags, tmp_path):
+    program = compile_c(tmp_path / "program", DLOPEN, f"-DFLAG={flag}", *flags.split())
+    assert ("RTLD_DEEPBIND" in hiperr("doctor", program).stdout) == (flag == "RTLD_DEEPBIND")
+
+
+def test_function_that_the_table_lacks(tmp_path):
+    names = ["hipFromTheFuture", "hipMalloc", "hipGetErrorName", "__hipRegisterFatBinary"]
+    runtime = "".join(f"void {name}(void) {{}}" for name in names)
+    source = "".join(f"void {name}(void);" for name in names) + f"int main(void) {{ {'();'.join(names)}(); }}"
+    result = hiperr("doctor", linked_with(tmp_path, "libamdhip64.so.8", runtime, source))
+    assert result.stdout.count("does not know") == 1
+    assert "calls hipFromTheFuture" in result.stdout
+
+
+def test_missing_library(tmp_path):
+    program = linked_with(tmp_path, "libamdhip64.so.8", "", EMPTY)
+    (tmp_path / "libamdhip64.so.8").unlink()
+    assert_problem(program, "does not find libamdhip64.so.8")
+
+
+def test_wrong_setting():
+    assert_problem(PROGRAM, "HIPERR_ variable", env={"HIPERR_MODE": "stiky"})
+
+
+def test_files_that_are_no_programs(tmp_path):
+    assert "is a script" in hiperr("doctor", runtime_folder("7") / "run").stdout
+    assert_problem(SOURCE / "LICENSE", "neither an ELF file nor a script")
+    assert_problem(tmp_path, "neither an ELF file nor a script")
+    (tmp_path / "cut").write_bytes(PROGRAM.read_bytes()[:2000])
+    assert_problem(tmp_path / "cut", "the loader refuses")
+    assert hiperr("doctor", tmp_path / "absent").returncode == 127

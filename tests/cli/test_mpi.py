@@ -1,0 +1,37 @@
+"""Four ranks of Open MPI on this machine, which talk over shared memory and loopback alone."""
+
+import shutil
+
+import pytest
+from cli.support import checked, read_report, require
+from harness import BUILD, HIPERR, on
+
+LOCAL_ONLY = "--mca plm isolated --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+MPIRUN = f"mpirun --allow-run-as-root --oversubscribe -n 4 --bind-to none {LOCAL_ONLY}".split()
+
+
+@pytest.fixture
+def program():
+    require(shutil.which("mpirun") and (BUILD / "tests/cli/mpi_ranks").exists(), "Open MPI")
+    return on("7", "tests/cli/mpi_ranks")
+
+
+def assert_one_finding_from_four_ranks(path):
+    (finding,) = read_report(path)["findings"]
+    assert (finding["kind"], finding["count"], finding["ranks"]) == ("stale", 4, [0, 1, 2, 3])
+
+
+def test_hiperr_around_mpirun(program, tmp_path):
+    result = checked([HIPERR, "run", "--mode", "legacy", "--json", tmp_path / "r", "--", *MPIRUN, *program])
+    assert result.stdout == "skipped; passed\n" * 4
+    assert_one_finding_from_four_ranks(tmp_path / "r")
+
+
+def test_mpirun_around_hiperr(program, tmp_path):
+    own_report = 'exec "$0" run --record-dir records --json rank$OMPI_COMM_WORLD_RANK -- "$@"'
+    result = checked([*MPIRUN, "sh", "-c", own_report, HIPERR, *program], cwd=tmp_path)
+    assert result.stdout == "skipped; failed\n" * 4
+    for rank in range(4):
+        assert [finding["ranks"] for finding in read_report(tmp_path / f"rank{rank}")["findings"]] == [[rank]]
+    checked([HIPERR, "report", "--json", "r", "records"], cwd=tmp_path)
+    assert_one_finding_from_four_ranks(tmp_path / "r")

@@ -1,0 +1,95 @@
+"""A signal reaches the command once, however it is sent, and the command's end becomes the launcher's."""
+
+import os
+import pty
+import signal
+
+import pytest
+from cli.support import allocations, kinds, shell_words, start, wait_until_gone
+from harness import BUILD, HIPERR, hiperr, run
+
+COUNTER = BUILD / "tests/cli/count_signals"
+SIGNALS = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGTERM]
+
+
+def start_counter(*args, **options):
+    launcher = start("run", f"./{COUNTER.name}", *args, cwd=COUNTER.parent, **options)
+    launcher.stdout.readline()
+    assert_no_other_signal_came(launcher)
+    return launcher
+
+
+def assert_no_other_signal_came(launcher):
+    """The launcher takes lower numbers first, so a repeat of any of SIGNALS would come before this one."""
+    launcher.send_signal(signal.SIGWINCH)
+    assert int(launcher.stdout.readline()) == signal.SIGWINCH
+
+
+def end_counter(launcher):
+    launcher.send_signal(signal.SIGUSR2)
+    assert (launcher.communicate(timeout=20)[0], launcher.returncode) == ("", 0)
+
+
+@pytest.mark.parametrize("own_group", [[], ["--own-group"]])
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_a_signal_arrives_once(kill, own_group):
+    launcher = start_counter(*own_group)
+    for number in SIGNALS:
+        kill(launcher.pid, number)
+        assert int(launcher.stdout.readline()) == number
+        assert_no_other_signal_came(launcher)
+    end_counter(launcher)
+
+
+def test_control_c_arrives_once():
+    keyboard, terminal = pty.openpty()
+    # The first terminal that a session's leader opens becomes the session's.
+    launcher = start_counter(preexec_fn=lambda: os.open(os.ttyname(terminal), os.O_RDWR))
+    os.write(keyboard, b"\x03")
+    assert int(launcher.stdout.readline()) == signal.SIGINT
+    assert_no_other_signal_came(launcher)
+    end_counter(launcher)
+
+
+def test_only_the_launcher_answers_to_its_name():
+    launcher = start_counter()
+    children = run(["ps", "-o", "comm=,args=", "--ppid", launcher.pid]).stdout.splitlines()
+    end_counter(launcher)
+    assert ["hiperr" in child for child in children] == [False, False]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL, signal.SIGPIPE, signal.SIGSEGV])
+def test_death_by_signal_is_passed_on_after_the_report(number, tmp_path):
+    script = f"{shell_words(allocations('stale'))}; ulimit -c 0; kill -{int(number)} $$"
+    assert hiperr("run", "--json", tmp_path / "r", "sh", "-c", script).returncode == -number
+    assert kinds(tmp_path / "r") == ["stale"]
+
+
+def test_the_command_does_not_outlive_a_killed_launcher(tmp_path):
+    launcher = start("run", COUNTER, env={"TMPDIR": tmp_path})
+    command = int(launcher.stdout.readline())
+    launcher.kill()
+    launcher.communicate(timeout=20)
+    wait_until_gone(command)
+
+
+def test_ignored_and_blocked_signals_are_inherited_unchanged():
+    def prepare():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+    show = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
+    launched = run([HIPERR, "run", *show], preexec_fn=prepare)
+    assert (launched.returncode, launched.stdout) == (0, run(show, preexec_fn=prepare).stdout)
+
+
+@pytest.mark.parametrize("command", ["compare", "explore"])
+def test_an_interrupt_ends_repeated_runs_and_their_children(command, tmp_path):
+    launcher = start(command, "sh", "-c", "sleep 100 & echo $!; wait", env={"TMPDIR": tmp_path})
+    grandchild = int(launcher.stdout.readline())
+    launcher.send_signal(signal.SIGINT)
+    assert launcher.communicate(timeout=20)[0] == ""
+    assert launcher.returncode == -signal.SIGINT
+    wait_until_gone(grandchild)
+    assert list(tmp_path.iterdir()) == []
