@@ -1,5 +1,6 @@
 """What the tests of the command share."""
 
+import atexit
 import json
 import os
 import shlex
@@ -58,7 +59,9 @@ def ctest_project(folder, **tests):
 def start(*args, **options):
     """Starts hiperr in a process group of its own, with its stdout as a pipe."""
     command = [str(word) for word in (HIPERR, *args)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options)
+    launcher = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options)
+    atexit.register(launcher.kill)
+    return launcher
 
 
 def wait_until_gone(pid):

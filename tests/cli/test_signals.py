@@ -3,6 +3,7 @@
 import os
 import pty
 import signal
+from functools import partial
 
 import pytest
 from cli.support import allocations, kinds, shell_words, start, wait_until_gone
@@ -30,10 +31,18 @@ def end_counter(launcher):
     assert (launcher.communicate(timeout=20)[0], launcher.returncode) == ("", 0)
 
 
-@pytest.mark.parametrize("own_group", [[], ["--own-group"]])
-@pytest.mark.parametrize("kill", [os.kill, os.killpg])
-def test_a_signal_arrives_once(kill, own_group):
-    launcher = start_counter(*own_group)
+def assert_not_passed_on(launcher, number, send):
+    """The launcher is held until the command has taken its copy, or a second one could merge with it."""
+    launcher.send_signal(signal.SIGSTOP)
+    send()
+    assert int(launcher.stdout.readline()) == number
+    launcher.send_signal(signal.SIGCONT)
+    assert_no_other_signal_came(launcher)
+
+
+@pytest.mark.parametrize(("kill", "args"), [(os.kill, []), (os.killpg, ["--own-group"])])
+def test_a_signal_that_only_the_launcher_gets_arrives_once(kill, args):
+    launcher = start_counter(*args)
     for number in SIGNALS:
         kill(launcher.pid, number)
         assert int(launcher.stdout.readline()) == number
@@ -41,13 +50,18 @@ def test_a_signal_arrives_once(kill, own_group):
     end_counter(launcher)
 
 
+def test_a_signal_to_the_group_arrives_once():
+    launcher = start_counter()
+    for number in SIGNALS:
+        assert_not_passed_on(launcher, number, partial(os.killpg, launcher.pid, number))
+    end_counter(launcher)
+
+
 def test_control_c_arrives_once():
     keyboard, terminal = pty.openpty()
     # The first terminal that a session's leader opens becomes the session's.
     launcher = start_counter(preexec_fn=lambda: os.open(os.ttyname(terminal), os.O_RDWR))
-    os.write(keyboard, b"\x03")
-    assert int(launcher.stdout.readline()) == signal.SIGINT
-    assert_no_other_signal_came(launcher)
+    assert_not_passed_on(launcher, signal.SIGINT, partial(os.write, keyboard, b"\x03"))
     end_counter(launcher)
 
 
