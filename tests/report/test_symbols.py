@@ -70,7 +70,7 @@ def test_a_rebuilt_binary_is_not_trusted_but_its_copy_under_the_sysroot_is(build
         assert "note" not in process.stderr
 
 
-@pytest.mark.parametrize(("compiler", "flags"), [("g++", "-O0"), ("clang++", "-O1 -gline-tables-only")])
+@pytest.mark.parametrize(("compiler", "flags"), [("g++", "-O0"), ("clang++", "-O2 -gline-tables-only")])
 def test_each_googletest_test_gets_its_own_finding(compiler, flags, tmp_path):
     flags = ["-std=c++17", *flags.split(), "-lgtest_main", "-lgtest"]
     program = build(tmp_path / "app", HERE / "gtest_names.cpp", *flags, compiler=compiler)

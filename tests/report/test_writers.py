@@ -122,3 +122,9 @@ def test_a_file_that_cannot_be_written_does_not_stop_the_others(tmp_path):
     assert process.returncode == 125
     assert "--json: cannot write /dev/full: No space left on device" in process.stderr
     assert ElementTree.parse(tmp_path / "r.xml").getroot().get("failures") == "3"
+
+
+def test_a_report_on_stdout_follows_what_is_there(tmp_path):
+    with open(tmp_path / "log", "w") as log:
+        subprocess.run([harness.HIPERR, "run", "--json", "/dev/stdout", "--", "echo", "ran"], stdout=log)
+    assert (tmp_path / "log").read_text().startswith('ran\n{\n  "version": 1')

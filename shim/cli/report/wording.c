@@ -25,7 +25,7 @@ const char *kind_meaning(enum kind kind) {
 }
 
 // g_format_size would say "16.0 TiB", and follow the locale.
-static char *format_bytes(uint64_t bytes) {
+char *format_bytes(uint64_t bytes) {
   static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double amount = (double)bytes;
   size_t unit = 0;

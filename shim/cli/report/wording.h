@@ -8,6 +8,9 @@
 const char *severity_name(enum severity severity);
 const char *kind_meaning(enum kind kind);
 
+// "16 TiB"
+char *format_bytes(uint64_t bytes);
+
 // "stale hipErrorOutOfMemory"
 char *wording_title(const struct incident *incident);
 // The title, and why it matters.

@@ -75,7 +75,8 @@ bool report_write_files(struct report *report, GError **error) {
     const char *path = path_of(format, &report->options);
     if (!path)
       continue;
-    FILE *out = fopen(path, "we");
+    // /dev/stdout may lead to a file that holds the command's output.
+    FILE *out = fopen(path, g_str_has_prefix(path, "/dev/std") ? "ae" : "we");
     bool written = out && format->write(report, out);
     if (out && fclose(out))
       written = false;
