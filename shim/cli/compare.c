@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -30,11 +29,9 @@ static void run_under(struct trials *trials, enum mode mode, struct trial *trial
 
 // A test's command may start with a wrapper, so any word of it can be the program.
 static bool occurred_in_command(const struct finding *finding, char **command) {
-  for (char **word = command; word && *word; word++) {
-    g_autofree char *real = g_path_is_absolute(*word) ? realpath(*word, NULL) : NULL;
-    if (finding_involves_program(finding, real ? real : basename(*word)))
+  for (char **word = command; word && *word; word++)
+    if (finding_involves_program(finding, *word))
       return true;
-  }
   return false;
 }
 

@@ -116,6 +116,16 @@ void outcomes_feed(struct outcomes *outcomes, const char *bytes, size_t size) {
   }
 }
 
+static char **split_command(const char *quoted) {
+  char **words = g_strsplit(quoted, "\" \"", -1);
+  for (char **word = words; *word; word++) {
+    g_autofree char *written = *word;
+    char *real = g_path_is_absolute(written) ? realpath(written, NULL) : NULL;
+    *word = real ? real : g_path_get_basename(written);
+  }
+  return words;
+}
+
 static void read_ctest_log(struct outcomes *outcomes, FILE *log) {
   struct test *test = NULL;
   g_autofree char *line = NULL;
@@ -125,7 +135,7 @@ static void read_ctest_log(struct outcomes *outcomes, FILE *log) {
     if (name) {
       test = g_hash_table_lookup(outcomes->by_name, name[1]);
     } else if (command) {
-      test->command = g_strsplit(command[1], "\" \"", -1);
+      test->command = split_command(command[1]);
       test->inner = outcomes_new();
     } else if (test && test->inner) {
       read_googletest_line(test->inner, line);

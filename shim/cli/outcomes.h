@@ -21,7 +21,7 @@ struct test {
   enum outcome worst; // a name can occur more than once: in repeats, ranks or several programs
   int unfinished;
   // For a test of CTest's, after outcomes_read_ctest_logs:
-  char **command;
+  char **command;         // each word as a real path if it is one, else as a file name
   struct outcomes *inner; // the GoogleTest tests in its output
 };
 
