@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/process.h"
+#include "cli/report/wording.h"
 #include "cli/reporting.h"
 #include "cli/trials.h"
 
@@ -66,11 +67,9 @@ static enum fate fate_of(const struct exploration *exploration, const struct tri
 static char *describe_site(const struct exploration *exploration, const struct attempt *attempt) {
   const struct allocation_site *site =
       &g_array_index(exploration->sites, struct allocation_site, attempt - exploration->attempts);
-  g_autofree char *size =
-      site->bytes ? g_format_size_full(site->bytes, G_FORMAT_SIZE_IEC_UNITS) : g_strdup("");
+  g_autofree char *size = site->bytes ? format_bytes(site->bytes) : g_strdup("");
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s(%s) at %s", site->call, size, site->place);
-  g_string_replace(text, "\u00a0", " ", 0);
   if (site->test)
     g_string_append_printf(text, " in %s", site->test);
   if (attempt->trial.status != exploration->listing.status) {
