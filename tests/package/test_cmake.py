@@ -63,7 +63,7 @@ def test_the_example_fails_until_it_is_fixed(route, request, tmp_path):
 
 
 def test_a_subproject_leaves_its_parent_alone(git_url, tmp_path):
-    parent = "project(parent C)\ninclude(CTest)\ninclude(FetchContent)\n"
+    parent = "project(parent C)\ninclude(CTest)\ninclude(FetchContent)\nfind_package(Git)\n"
     fetch = f"""FetchContent_Declare(hiperr GIT_REPOSITORY {git_url} GIT_TAG main)
                 FetchContent_MakeAvailable(hiperr)"""
     build = tmp_path / "build"
