@@ -7,7 +7,6 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # The build tree has the installed tree's shape, so that the launcher finds the libraries in both.
-set(CMAKE_INSTALL_LIBDIR lib)
 set(HIPERR_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(HIPERR_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 set(HIPERR_SOFTGPU_SUBDIR hiperr/softgpu)

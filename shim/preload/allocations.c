@@ -7,6 +7,7 @@
 #include "preload/process.h"
 #include "preload/recorder.h"
 #include "preload/stacks.h"
+#include "preload/thread_errors.h"
 
 // No device is this small, so smaller allocations need no question to the runtime.
 #define SMALLEST_DEVICE (UINT64_C(16) << 20)
@@ -34,6 +35,10 @@ uint64_t allocation_granted_bytes(const struct call *call) {
   }
 }
 
+bool allocation_is_stream_ordered(const struct call *call) {
+  return call_role(call) == ROLE_ALLOCATE_ASYNC || call_role(call) == ROLE_ALLOCATE_FROM_POOL;
+}
+
 void allocation_clear_output(const struct call *call) {
   void **output = call_pointer(call, 0);
   if (output && call_role(call) != ROLE_ALLOCATE_HANDLE)
@@ -57,6 +62,8 @@ static bool takes_device_memory(const struct call *call) {
 static uint64_t exceeded_device_size(const struct call *call) {
   if (!settings.record_dir[0] || !takes_device_memory(call) || call->bytes <= SMALLEST_DEVICE)
     return 0;
+  if (allocation_is_stream_ordered(call) && thread_errors_are_pending())
+    return 0; // during capture that success is not stored, and ours would erase the error
   uint64_t size = device_size(device_asked_for(call));
   return call->bytes > size ? size : 0;
 }

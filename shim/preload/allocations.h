@@ -11,6 +11,8 @@ uint64_t allocation_bytes(const struct call *call);
 // What a call that succeeded got, with its rows padded to their pitch.
 uint64_t allocation_granted_bytes(const struct call *call);
 
+bool allocation_is_stream_ordered(const struct call *call);
+
 // Leaves the call's output as the runtime does when memory has run out.
 void allocation_clear_output(const struct call *call);
 

@@ -3,14 +3,20 @@
 #include "core/model.h"
 #include "preload/runtime.h"
 #include "preload/runtime_slots.h"
+#include "preload/thread_errors.h"
 
-// A question's failure must not reach the program.
-static bool succeeds(int function, void *first, uintptr_t second) {
-  int (*question)(void *, uintptr_t) = observed_runtime->own[function];
-  int result = question ? question(first, second) : ERROR_NOT_SUPPORTED;
+static bool succeeds(const void *function, void *first, uintptr_t second, uintptr_t third) {
+  int (*question)(void *, uintptr_t, uintptr_t) = function;
+  thread_errors_catch_up();
+  int result = question ? question(first, second, third) : ERROR_NOT_SUPPORTED;
   if (result != ERROR_NONE)
     runtime_slots_take();
+  thread_errors_resume();
   return result == ERROR_NONE;
+}
+
+static bool answers(int function, void *first, uintptr_t second) {
+  return succeeds(observed_runtime->own[function], first, second, 0);
 }
 
 static int checked(int device) {
@@ -19,7 +25,7 @@ static int checked(int device) {
 
 int device_current(void) {
   int device = NO_DEVICE;
-  return succeeds(API_FUNCTION(GetDevice), &device, 0) ? checked(device) : NO_DEVICE;
+  return answers(API_FUNCTION(GetDevice), &device, 0) ? checked(device) : NO_DEVICE;
 }
 
 int device_asked_for(const struct call *call) {
@@ -36,14 +42,20 @@ int device_of_pointer(const void *pointer) {
     int memory_type, device;
     uint64_t rest[16];
   } attributes = {0};
-  return succeeds(API_FUNCTION(PointerGetAttributes), &attributes, (uintptr_t)pointer)
+  return answers(API_FUNCTION(PointerGetAttributes), &attributes, (uintptr_t)pointer)
              ? checked(attributes.device)
              : NO_DEVICE;
 }
 
+uintptr_t device_allocation_start(uintptr_t pointer) {
+  uintptr_t start = 0;
+  size_t size = 0;
+  return succeeds(runtime_export(API_PREFIX "MemGetAddressRange"), &start, (uintptr_t)&size, pointer) ? start : pointer;
+}
+
 bool device_stream_is_capturing(void *stream) {
   int status = 0;
-  return !succeeds(API_FUNCTION(StreamIsCapturing), stream, (uintptr_t)&status) || status != 0;
+  return !answers(API_FUNCTION(StreamIsCapturing), stream, (uintptr_t)&status) || status != 0;
 }
 
 uint64_t *device_size_field(void *properties, unsigned role) {
@@ -57,7 +69,7 @@ uint64_t device_size(int device) {
     return 0;
   int function = API_FUNCTION(GetDeviceProperties);
   uint64_t properties[256]; // larger than the structure in any release
-  if (!sizes[device] && succeeds(function, properties, (uintptr_t)device))
+  if (!sizes[device] && answers(function, properties, (uintptr_t)device))
     sizes[device] = *device_size_field(properties, wrappers[function].role);
   return sizes[device];
 }

@@ -1,4 +1,4 @@
-// Questions to the runtime about devices. Each is a real call, which overwrites the runtime's slots.
+// Questions to the runtime about devices. Where hiperr only watches, each overwrites the runtime's slots.
 #ifndef HIPERR_PRELOAD_DEVICES_H
 #define HIPERR_PRELOAD_DEVICES_H
 
@@ -12,6 +12,7 @@ int device_current(void);
 int device_asked_for(const struct call *call);
 
 int device_of_pointer(const void *pointer);
+uintptr_t device_allocation_start(uintptr_t pointer);
 bool device_stream_is_capturing(void *stream);
 
 // The whole memory, or 0 if it is unknown. The runtime is asked once.

@@ -29,6 +29,8 @@ static int run_observed(struct call *call) {
     call->is_made_up = true;
     return injected;
   }
+  if (role_reads(role))
+    thread_errors_catch_up();
   if (!call->target)
     return role_reads(role) && runtime_is_emulated() ? ERROR_NONE : ERROR_NOT_SUPPORTED;
   if (role_allocates(role))

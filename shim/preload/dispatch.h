@@ -8,7 +8,7 @@
 // flags.
 int call_dispatch(struct call *call, unsigned entry);
 
-// Ends a call that a wrapper made itself, and that failed or was a read with something to tell.
+// Ends a call that a wrapper made itself, and that did not return success.
 int call_finish(int result, int function, uint64_t first_argument, uint64_t *stack);
 
 enum { ENTERED_KEPT_LEGACY = ENTERED_ROUTED << 1 };

@@ -27,7 +27,9 @@ __attribute__((noinline)) static void *find_next(const char *name) {
 
 static void *next(void *_Atomic *known, const char *name) {
   void *address = *known;
-  return address ? address : (*known = find_next(name));
+  if (!address)
+    *known = address = find_next(name);
+  return address;
 }
 
 void *next_lookup(void *handle, const char *name, const char *version) {

@@ -24,10 +24,6 @@ static uint64_t bytes_left(int device) {
   return limit - smaller(limit, ledger_live_bytes(device));
 }
 
-static bool is_stream_ordered(const struct call *call) {
-  return call_role(call) == ROLE_ALLOCATE_ASYNC || call_role(call) == ROLE_ALLOCATE_FROM_POOL;
-}
-
 static void *stream_of(const struct call *call) {
   return call_pointer(call, call_role(call) == ROLE_ALLOCATE_ASYNC ? 2 : 3);
 }
@@ -53,7 +49,7 @@ static int run_with_impossible_size(struct call *call) {
 
 static void give_back(const struct call *call) {
   const char *name = API_PREFIX "Free";
-  if (is_stream_ordered(call))
+  if (allocation_is_stream_ordered(call))
     name = API_PREFIX "FreeAsync";
   else if (call_role(call) == ROLE_ALLOCATE_HANDLE)
     name = API_PREFIX "MemRelease";
@@ -64,7 +60,7 @@ static void give_back(const struct call *call) {
 // Counts an allocation that the runtime has granted, if it fits.
 static bool admit(const struct call *call, int device) {
   void *allocation = *(void **)call_pointer(call, 0);
-  if (is_stream_ordered(call) && allocation)
+  if (allocation_is_stream_ordered(call) && allocation)
     device = device_of_pointer(allocation); // the stream or the pool decided that
   return device == NO_DEVICE ||
          ledger_add((uintptr_t)allocation, allocation_granted_bytes(call), device, limit_of(device));
@@ -73,10 +69,10 @@ static bool admit(const struct call *call, int device) {
 int memory_limit_allocate(struct call *call) {
   int device = device_asked_for(call);
   // During capture nothing is allocated: the call only adds a node to a graph.
-  if (device == NO_DEVICE || (is_stream_ordered(call) && device_stream_is_capturing(stream_of(call))))
+  if (device == NO_DEVICE || (allocation_is_stream_ordered(call) && device_stream_is_capturing(stream_of(call))))
     return call_run(call);
 
-  bool cannot_fit = call->bytes > (is_stream_ordered(call) ? limit_of(device) : bytes_left(device));
+  bool cannot_fit = call->bytes > (allocation_is_stream_ordered(call) ? limit_of(device) : bytes_left(device));
   int result = cannot_fit ? run_with_impossible_size(call) : call_run(call);
   if (result == ERROR_NONE && (cannot_fit || !admit(call, device))) {
     // Padding or another thread has used up the rest, or this runtime grants any size.
@@ -95,9 +91,12 @@ int memory_limit_allocate(struct call *call) {
 }
 
 static int run_free(struct call *call) {
-  struct ledger_entry entry = ledger_begin_release(call->registers[0]);
+  uint64_t key = call->registers[0];
+  struct ledger_entry entry = ledger_begin_release(key);
+  if (key && !entry.references) // HIP frees an allocation by any pointer into it
+    entry = ledger_begin_release(key = device_allocation_start(key));
   int result = call_run(call);
-  ledger_end_release(call->registers[0], entry, result == ERROR_NONE);
+  ledger_end_release(key, entry, result == ERROR_NONE);
   return result;
 }
 

@@ -17,6 +17,11 @@ const char *platform_kernel_name(const void *kernel, bool is_handle) {
   return get_name && get_name(&name, kernel) == 0 ? name : NULL;
 }
 
+// No success erases anything in CUDA, so each counts.
+int platform_store_marker(void) {
+  return 0;
+}
+
 bool platform_fault_outlives_success(int error) {
   enum {
     UNCORRECTABLE_ECC = 214,

@@ -11,7 +11,7 @@
 
 struct settings settings;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; // held briefly, so waiters spin first
 static THREAD_LOCAL unsigned lock_depth;
 static int holder_cancel_state;
 static unsigned generation;

@@ -7,14 +7,26 @@ static int ask(int function) {
   return reader ? reader() : ERROR_NONE;
 }
 
-struct slots runtime_slots_take(void) {
-  bool has_two = observed_runtime->traits.has_last_call_slot;
-  int last_call = has_two ? ask(FUNCTION_LAST_CALL_READER) : ERROR_NONE;
-  int stored = ask(API_FUNCTION(GetLastError));
-  return (struct slots){.stored = stored, .last_call = has_two ? last_call : stored};
+static bool has_two_slots(void) {
+  return observed_runtime->traits.has_last_call_slot;
 }
 
-int runtime_slots_take_last_call(void) {
-  return ask(observed_runtime->traits.has_last_call_slot ? FUNCTION_LAST_CALL_READER
-                                                         : API_FUNCTION(PeekAtLastError));
+struct slots runtime_slots_take(void) {
+  int last_call = has_two_slots() ? ask(FUNCTION_LAST_CALL_READER) : ERROR_NONE;
+  int stored = ask(API_FUNCTION(GetLastError));
+  return (struct slots){.stored = stored, .last_call = has_two_slots() ? last_call : stored};
+}
+
+struct slots runtime_slots_inspect(void) {
+  int last_call = ask(has_two_slots() ? FUNCTION_LAST_CALL_READER : API_FUNCTION(PeekAtLastError));
+  bool must_put_back = has_two_slots() && last_call != ERROR_NONE;
+  return (struct slots){.stored = must_put_back ? ask(API_FUNCTION(PeekAtLastError)) : last_call,
+                        .last_call = last_call};
+}
+
+int runtime_slots_mark(void) {
+  int marker = platform_store_marker();
+  if (has_two_slots() || !marker)
+    ask(API_FUNCTION(GetLastError));
+  return marker;
 }

@@ -1,17 +1,18 @@
-// Looking into the real runtime's slots for this thread. Never done after a success.
-//
-// Where hiperr emulates, it empties them after each failure, so whatever a read then finds there comes from a
-// call that it did not see, or cannot be cleared. Where it only watches, it leaves the stored error alone and
-// takes just the last call's result, for which the model then stands in.
+// Looking into the real runtime's slots for this thread. Never done because of a success.
 #ifndef HIPERR_PRELOAD_RUNTIME_SLOTS_H
 #define HIPERR_PRELOAD_RUNTIME_SLOTS_H
 
 #include "core/model.h"
 
-// Empties both slots. A runtime with one slot gives its content for both.
+// Empties both slots, and gives what they held. A runtime with one slot gives its content for both.
 struct slots runtime_slots_take(void);
 
-// What the last call stored, without disturbing what hipGetLastError gives.
-int runtime_slots_take_last_call(void);
+// Gives the same, and leaves the stored error alone. The second slot is put back by a peek, so it comes through
+// unchanged only if it was empty, or equal to the first.
+struct slots runtime_slots_inspect(void);
+
+// Some successes are not stored, mostly during stream capture. So a harmless error is left in the emptied
+// last-call slot: as long as it is there, no success has been stored. Returns it, or 0 if the runtime has no such slot.
+int runtime_slots_mark(void);
 
 #endif

@@ -12,7 +12,9 @@ struct thread_errors {
   uint64_t calls;     // the wrappers count successes here, and do no more
   uint64_t popped_at; // `calls` after the last pop of a <<<>>> configuration
   int pending;        // 0 only if every slot is
-  uint64_t settled_at;
+  int marker;         // what the runtime's last-call slot holds until a success is stored; 0 if unknown
+  bool has_taken_over; // emulates for now, as the runtime's slots could not be put back as they were
+  uint64_t settled_at; // `calls` when the slots were last right
   struct slots slots[RULE_COUNT];
   // A stored failure overwrites every slot, so any failure in a slot is this one.
   struct origin failure;
@@ -37,13 +39,19 @@ static void store(struct thread_errors *thread, int result) {
   thread->pending |= result;
 }
 
-// Applies the successes since the last call that came here, and counts this one.
-static struct thread_errors *settle(void) {
-  struct thread_errors *thread = &thread_errors;
+static bool emulates(const struct thread_errors *thread) {
+  return thread->has_taken_over || runtime_is_emulated();
+}
+
+// Applies the successes that the wrappers have counted.
+static void settle(struct thread_errors *thread) {
   if (thread->settled_at != thread->calls)
     store(thread, ERROR_NONE);
+  thread->settled_at = thread->calls;
+}
+
+static void count_call(struct thread_errors *thread) {
   thread->settled_at = ++thread->calls;
-  return thread;
 }
 
 static void forget_failure(struct thread_errors *thread) {
@@ -61,6 +69,41 @@ static void adopt(struct thread_errors *thread, struct slots held) {
     thread->pending = thread->slots[RULE_STICKY].stored = held.stored;
 }
 
+// Brings the model up to date with what was found in the runtime's slots, where hiperr emulates.
+static void absorb(struct thread_errors *thread, struct slots held) {
+  if (!thread->marker) {
+    settle(thread);
+  } else if (held.last_call == ERROR_NONE) {
+    store(thread, ERROR_NONE);
+  } else if (held.last_call == thread->marker) {
+    held.last_call = ERROR_NONE;
+    held.stored = held.stored == thread->marker ? ERROR_NONE : held.stored;
+  }
+  thread->settled_at = thread->calls;
+  thread->marker = ERROR_NONE;
+  adopt(thread, held);
+}
+
+bool thread_errors_are_pending(void) {
+  return thread_errors.pending != 0;
+}
+
+void thread_errors_catch_up(void) {
+  if (thread_errors.pending && emulates(&thread_errors))
+    absorb(&thread_errors, runtime_slots_take());
+}
+
+void thread_errors_resume(void) {
+  struct thread_errors *thread = &thread_errors;
+  const struct slots *legacy = &thread->slots[RULE_LEGACY];
+  const struct slots *sticky = &thread->slots[RULE_STICKY];
+  const struct slots *own = &thread->slots[observed_runtime->traits.rule];
+  int erased_by_a_success = legacy->stored | legacy->last_call | sticky->last_call;
+  thread->pending = erased_by_a_success | sticky->stored;
+  thread->has_taken_over = thread->has_taken_over && (own->stored || own->last_call);
+  thread->marker = erased_by_a_success && emulates(thread) ? runtime_slots_mark() : ERROR_NONE;
+}
+
 void thread_errors_success(const struct call *call) {
   unsigned role = call_role(call);
   thread_errors.calls += role != ROLE_NEUTRAL;
@@ -72,25 +115,34 @@ void thread_errors_success(const struct call *call) {
 
 // Every release stores this result, so there is no need to ask.
 void thread_errors_not_ready(int function, uintptr_t return_address) {
-  struct thread_errors *thread = settle();
+  struct thread_errors *thread = &thread_errors;
+  count_call(thread);
   store(thread, ERROR_NOT_READY);
+  thread->marker = POLL_LEAVES_A_MARKER ? ERROR_NOT_READY : ERROR_NONE;
   thread->not_ready.function = function;
   thread->not_ready.return_address = return_address;
   thread->not_ready.call_number = thread->calls;
   thread->not_ready.cause = 0;
 }
 
-static bool is_stored(struct thread_errors *thread, const struct call *call, int error) {
-  if (call->is_made_up && call_role(call) == ROLE_NEUTRAL)
-    return false;
-  struct slots held = runtime_is_emulated() ? runtime_slots_take()
-                                            : (struct slots){.last_call = runtime_slots_take_last_call()};
-  if (call->is_made_up || held.last_call == error)
+static bool is_stored_where_emulated(struct thread_errors *thread, const struct call *call, int error) {
+  struct slots held = runtime_slots_take();
+  if (call->is_made_up ? call_role(call) != ROLE_NEUTRAL : held.stored == error && held.last_call == error)
     return true;
-  // A single slot that was only peeked at still holds an earlier failure, of which the model knows.
-  if (runtime_is_emulated() || observed_runtime->traits.has_last_call_slot)
-    adopt(thread, held);
+  absorb(thread, held);
   return false;
+}
+
+// Right after an unread failure with the same code, an unstored one cannot be told from a stored one.
+static bool is_stored_where_watched(struct thread_errors *thread, int error) {
+  struct slots held = runtime_slots_inspect();
+  settle(thread);
+  if (held.stored != held.last_call) {
+    runtime_slots_take();
+    thread->has_taken_over = true;
+    thread->slots[observed_runtime->traits.rule] = held;
+  }
+  return held.stored == error && held.last_call == error;
 }
 
 static unsigned flags_of(const struct call *call, int error) {
@@ -101,28 +153,38 @@ static unsigned flags_of(const struct call *call, int error) {
   return call->cause | (is_chevron ? FAILURE_CHEVRON : 0) | (is_permanent ? FAILURE_PERMANENT : 0);
 }
 
-void thread_errors_failure(const struct call *call, int error) {
-  if (error == ERROR_NOT_READY) {
-    thread_errors_not_ready(call->function, call_return_address(call));
-    thread_errors.not_ready.cause = call->cause;
-    log_call(call, error, true);
-    return;
-  }
-  unsigned flags = flags_of(call, error);
-  struct thread_errors *thread = settle();
-  bool stored = (call->target || call->is_made_up) && is_stored(thread, call, error);
-  log_call(call, error, stored);
-  if (!stored) {
-    recorder_failure(call, error, flags | FAILURE_UNSTORED);
-    return;
-  }
-
+static void note_stored_failure(struct thread_errors *thread, const struct call *call, int error, unsigned flags) {
   if (thread->slots[RULE_STICKY].stored)
     recorder_step(&thread->history, call, STEP_REPLACED, thread->calls - thread->failure.call_number);
   thread->history = recorder_failure(call, error, flags);
   thread->failure = log_origin_of(call);
   thread->failure.call_number = thread->calls;
   store(thread, error);
+}
+
+void thread_errors_failure(const struct call *call, int error) {
+  struct thread_errors *thread = &thread_errors;
+  if (error == ERROR_NOT_READY) {
+    if (call->is_made_up)
+      absorb(thread, runtime_slots_take());
+    thread_errors_not_ready(call->function, call_return_address(call));
+    thread->not_ready.cause = call->cause;
+    if (call->is_made_up)
+      thread_errors_resume();
+    log_call(call, error, true);
+    return;
+  }
+
+  unsigned flags = flags_of(call, error);
+  bool is_stored =
+      emulates(thread) ? is_stored_where_emulated(thread, call, error) : is_stored_where_watched(thread, error);
+  count_call(thread);
+  log_call(call, error, is_stored);
+  if (is_stored)
+    note_stored_failure(thread, call, error, flags);
+  else
+    recorder_failure(call, error, flags | FAILURE_UNSTORED);
+  thread_errors_resume();
 }
 
 static void reconcile_emulated(struct thread_errors *thread, enum reader reader, int real_answer) {
@@ -140,22 +202,20 @@ static void reconcile_emulated(struct thread_errors *thread, enum reader reader,
 }
 
 static void reconcile_watched(struct thread_errors *thread, enum reader reader, int real_answer) {
+  struct slots *legacy = &thread->slots[RULE_LEGACY];
+  struct slots *sticky = &thread->slots[RULE_STICKY];
   struct slots *own = &thread->slots[observed_runtime->traits.rule];
-  if (reader == READER_EXT) {
-    if (real_answer != ERROR_NONE && real_answer != own->last_call) {
-      adopt(thread, (struct slots){.last_call = real_answer});
-      own->last_call = real_answer;
-    }
+  int *read_slot = reader == READER_EXT ? &own->last_call : &own->stored;
+  if (real_answer == *read_slot)
     return;
-  }
-  if (real_answer != own->stored) {
+  if (is_failure(real_answer) && real_answer == sticky->stored) {
+    store(thread, real_answer); // the successes since were not stored
+  } else if (reader != READER_EXT || is_failure(real_answer)) {
     forget_failure(thread);
-    thread->slots[RULE_LEGACY].stored = real_answer;
-    thread->slots[RULE_STICKY].stored = is_failure(real_answer) ? real_answer : ERROR_NONE;
-    own->stored = real_answer;
+    legacy->stored = real_answer;
+    sticky->stored = is_failure(real_answer) ? real_answer : ERROR_NONE;
   }
-  if (reader == READER_PEEK && real_answer != ERROR_NONE && observed_runtime->traits.has_last_call_slot)
-    runtime_slots_take_last_call();
+  *read_slot = real_answer;
 }
 
 static enum reader reader_of(const struct call *call) {
@@ -190,11 +250,13 @@ static void record_read(struct thread_errors *thread, const struct call *call, c
 }
 
 int thread_errors_read(const struct call *call, int real_answer) {
-  struct thread_errors *thread = settle();
+  struct thread_errors *thread = &thread_errors;
   struct slots *legacy = &thread->slots[RULE_LEGACY];
   struct slots *sticky = &thread->slots[RULE_STICKY];
   enum reader reader = reader_of(call);
-  (runtime_is_emulated() ? reconcile_emulated : reconcile_watched)(thread, reader, real_answer);
+  settle(thread);
+  count_call(thread);
+  (emulates(thread) ? reconcile_emulated : reconcile_watched)(thread, reader, real_answer);
   if (platform_fault_outlives_success(sticky->stored))
     legacy->stored = sticky->stored;
 
@@ -206,7 +268,7 @@ int thread_errors_read(const struct call *call, int real_answer) {
     *sticky = sticky_before; // it did not get that error, so it must not swallow it
   read.given = read.answers[read.is_kept_legacy ? RULE_LEGACY : rule_in_force()];
   read.origin = is_failure(read.answers[RULE_STICKY]) ? &thread->failure : &thread->not_ready;
-  thread->pending = legacy->stored | legacy->last_call | sticky->stored | sticky->last_call;
+  thread_errors_resume();
 
   record_read(thread, call, &read, sticky_before.stored && !sticky->stored ? STEP_CLEARED : 0);
   log_read(call, &read);

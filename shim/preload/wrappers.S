@@ -14,6 +14,7 @@
 .endm
 
 .macro wrapper name, stack_words, role
+  .set .Lis_reader, \role == ROLE_GET || \role == ROLE_PEEK || \role == ROLE_EXT
   .set .Lpadding, 8 * (\stack_words & 1)
   .set .Lcopied, 8 * \stack_words + .Lpadding
 
@@ -39,6 +40,11 @@
   mov direct_targets + 8 * .Lfunction(%rip), %rax
   test %rax, %rax
   jz .Ldispatched_\name
+  .if .Lis_reader
+    mov thread_errors@gottpoff(%rip), %rcx
+    cmpl $0, %fs:THREAD_PENDING(%rcx)
+    jne .Ldispatched_\name
+  .endif
 
   push %rdi // aligns the stack, and keeps a launch's kernel for the log
   grow_frame 8
@@ -58,21 +64,15 @@
   pop %rdx
   grow_frame -8
 
-  mov thread_errors@gottpoff(%rip), %rcx
-  .if \role == ROLE_GET || \role == ROLE_PEEK || \role == ROLE_EXT
-    mov %fs:THREAD_PENDING(%rcx), %ecx
-    or %eax, %ecx
-    jnz .Lfinish_\name
-  .else
-    test %eax, %eax
-    jnz .Lfinish_\name
-    .if \role != ROLE_NEUTRAL
-      incq %fs:THREAD_CALLS(%rcx)
-    .endif
-    .if \role == ROLE_POP_CONFIGURATION
-      mov %fs:THREAD_CALLS(%rcx), %rdx
-      mov %rdx, %fs:THREAD_POPPED_AT(%rcx)
-    .endif
+  test %eax, %eax
+  jnz .Lfinish_\name
+  .if !.Lis_reader && \role != ROLE_NEUTRAL
+    mov thread_errors@gottpoff(%rip), %rcx
+    incq %fs:THREAD_CALLS(%rcx)
+  .endif
+  .if \role == ROLE_POP_CONFIGURATION
+    mov %fs:THREAD_CALLS(%rcx), %rdx
+    mov %rdx, %fs:THREAD_POPPED_AT(%rcx)
   .endif
   ret
 
