@@ -58,6 +58,25 @@ hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t agent
   return ANSWER(result, bool, false);
 }
 
+// The image extension with room for no image: without it HIP has no pitch, and hipMallocPitch fails.
+static hsa_status_t image_info(int attribute, void *value) {
+  switch (attribute) {
+  case HSA_AGENT_INFO_EXTENSIONS:
+    return ANSWER(value, uint8_t[EXTENSION_MASK_BYTES], 1 << HSA_EXTENSION_IMAGES);
+  case HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS:
+  case HSA_EXT_AGENT_INFO_MAX_IMAGE_RD_HANDLES:
+  case HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES:
+  case HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS:
+  case HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS:
+  case HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS:
+  case HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS: return ANSWER(value, uint32_t, 0);
+  case HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS:
+  case HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS: return ANSWER(value, uint32_t[2], 0);
+  case HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS: return ANSWER(value, uint32_t[3], 0);
+  default: log_line("unknown agent attribute %#x", attribute); return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+}
+
 // What all agents have in common.
 static hsa_status_t model_info(int attribute, void *value) {
   static uint32_t flush_registers[2];
@@ -66,7 +85,6 @@ static hsa_status_t model_info(int attribute, void *value) {
   case HSA_AGENT_INFO_PROFILE: return ANSWER(value, hsa_profile_t, HSA_PROFILE_BASE);
   case HSA_AGENT_INFO_VERSION_MAJOR:
   case HSA_AGENT_INFO_VERSION_MINOR: return ANSWER(value, uint16_t, 1);
-  case HSA_AGENT_INFO_EXTENSIONS: return ANSWER(value, uint8_t[EXTENSION_MASK_BYTES], 0);
   case HSA_AGENT_INFO_WAVEFRONT_SIZE: return ANSWER(value, uint32_t, WAVEFRONT_SIZE);
   case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return ANSWER(value, uint32_t, WORKGROUP_SIZE);
   case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
@@ -99,7 +117,7 @@ static hsa_status_t model_info(int attribute, void *value) {
   case AGENT_INFO_AQL_EXTENSIONS: return ANSWER(value, uint64_t, 0);
   case AGENT_INFO_SCRATCH_LIMIT_MAX:
   case AGENT_INFO_SCRATCH_LIMIT_CURRENT: return ANSWER(value, uint64_t, SCRATCH_BYTES);
-  default: log_line("unknown agent attribute %#x", attribute); return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  default: return image_info(attribute, value);
   }
 }
 

@@ -157,6 +157,19 @@ void rectangles() {
   REQUIRE(download(target, size) == expected);
 }
 
+void pitched() {
+  void *rows = nullptr;
+  size_t pitch = 0;
+  MUST(hipMallocPitch(&rows, &pitch, 300, 4));
+  REQUIRE(pitch == 512);
+  require_usable(rows, pitch * 4);
+
+  hipPitchedPtr planes = {};
+  MUST(hipMalloc3D(&planes, make_hipExtent(100, 4, 2)));
+  REQUIRE(planes.pitch == 256);
+  require_usable(planes.ptr, planes.pitch * 4 * 2);
+}
+
 void kernel_and_variable() {
   int *target = allocate<int>(64);
   MUST(hipMemset(target, 0, 64));
@@ -302,6 +315,7 @@ int main(int argc, char **argv) {
       {"copies", copies},
       {"fills", fills},
       {"rectangles", rectangles},
+      {"pitched", pitched},
       {"kernel", kernel_and_variable},
       {"hold", hold},
       {"fault", fault},

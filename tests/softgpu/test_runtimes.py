@@ -27,8 +27,8 @@ def test_exercise_gets_its_results(runtime, name):
 
 
 @pytest.mark.parametrize("runtime", REFERENCES)
-@pytest.mark.parametrize("name", ["stream-ordered", "virtual-memory"])
-def test_newer_allocators(runtime, name):
+@pytest.mark.parametrize("name", ["pitched", "stream-ordered", "virtual-memory"])
+def test_allocators_that_need_hip_6(runtime, name):
     exercise(runtime, name)
 
 
