@@ -1,7 +1,10 @@
 """Starts the built programs on the real HIP runtimes, with or without hiperr."""
 
+import json
 import os
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -49,6 +52,24 @@ def run(command, env=None, timeout=120, **options):
 def preloaded(**settings):
     """The environment that loads the library: preloaded(mode="sticky") sets HIPERR_MODE."""
     return {"LD_PRELOAD": LIBRARY} | {f"HIPERR_{name.upper()}": value for name, value in settings.items()}
+
+
+def script(runtime, code, env=None, **options):
+    """Runs Python code, which starts with all of hip_script.py, on a release."""
+    paths = {"PYTHONPATH": SOURCE / "tests", "BUILD_DIR": BUILD}
+    code = "from hip_script import *\n" + textwrap.dedent(code)
+    return run(on(runtime, sys.executable, "-c", code), paths | (env or {}), **options)
+
+
+def answers(result):
+    """All that a script which ended well has passed to answer()."""
+    assert result.returncode == 0, result.stderr
+    return [value for line in result.stdout.splitlines() for value in json.loads(line)]
+
+
+def variant(name, file="lib/libhiperr.so"):
+    """A file of one of the further builds of tests/variants."""
+    return BUILD / "tests/variants" / name / file
 
 
 def hiperr(*args, **options):
