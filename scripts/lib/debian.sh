@@ -48,3 +48,24 @@ unpack_debian_packages() {
   mv "$state/tree" "$folder"
   rm -rf "$state"
 }
+
+# install_packages PACKAGE...: those that are missing, saying so first.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "hiperr: there is no apt here; make sure that your system's forms of these Debian packages are installed:" >&2
+    echo "  $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query --status "$package" 2>/dev/null) == *" ok installed"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "hiperr: installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
