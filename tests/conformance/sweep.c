@@ -26,6 +26,8 @@ static any_function *find(const char *name) {
 
 static void observe(const char *name, const char *context) {
   any_function *function = find(name), *ext = find("hipExtGetLastError");
+  // Some functions use the configured launch without checking that there is one.
+  (void)hipConfigureCall((dim3){1, 1, 1}, (dim3){1, 1, 1}, 0, NULL);
   // No call with zero arguments gives the second one's error.
   (void)hipDeviceEnablePeerAccess(1, 0);
   (void)hipDeviceEnablePeerAccess(1, 0);
