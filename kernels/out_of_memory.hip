@@ -55,7 +55,7 @@ TEST(Scan, Small) {
 
   void *scratch = nullptr;
   size_t scratch_bytes = 0;
-  ASSERT_EQ(INCLUSIVE_SUM(scratch, scratch_bytes, input, sums, size), hipSuccess);
+  ASSERT_EQ(INCLUSIVE_SUM(scratch, scratch_bytes, input, sums, size), hipSuccess); // CUB reads here
   ASSERT_EQ(hipMalloc(&scratch, scratch_bytes), hipSuccess);
   ASSERT_EQ(INCLUSIVE_SUM(scratch, scratch_bytes, input, sums, size), hipSuccess); // reader, in a library
 

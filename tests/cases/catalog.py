@@ -23,6 +23,7 @@ class Case:
     reader: str | None = None
     origin_file: str | None = None
     reader_file: str | None = None
+    reader_marker: str = "reader"
     origin_test: str | None = None
     reader_tests: tuple = (None,)
     count: int = 1
@@ -89,8 +90,8 @@ def marked_lines(file, marker):
 
 def own_line(end):
     """The innermost line of a finding's origin or reader that is a case's own, not a header's or a stub's."""
-    frame = next(frame for frame in end["frames"] if (frame["file"] or "").endswith(".hip"))
-    return Path(frame["file"]).name, frame["line"]
+    own = (frame for frame in end["frames"] if (frame["file"] or "").endswith(".hip"))
+    return next(((Path(frame["file"]).name, frame["line"]) for frame in own), None)
 
 
 def launch(folder, command, *options, env=None):
@@ -121,14 +122,14 @@ def assert_findings(case, process, findings):
         assert finding["count"] == case.count
         assert re.fullmatch(case.call, finding["origin"]["call"])
         assert finding["origin"]["test"] == case.origin_test
-        assert own_line(finding["origin"]) == origin
+        assert own_line(finding["origin"]) == origin, process.stderr
     assert "{}:{}".format(*origin) in process.stderr
 
     readers = [finding["reader"] for finding in findings if finding["reader"]]
-    expected = marked_lines(case.reader_file or f"{case.name}.hip", "reader") if case.reader else []
+    expected = marked_lines(case.reader_file or f"{case.name}.hip", case.reader_marker) if case.reader else []
     assert {(own_line(end), end["test"]) for end in readers} == set(
         zip(expected, case.reader_tests, strict=False)
-    )
+    ), process.stderr
     assert all(end["call"] == case.reader for end in readers)
 
 

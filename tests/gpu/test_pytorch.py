@@ -1,0 +1,37 @@
+"""A real application: PyTorch trains, and recovers from running out of memory, the same under hiperr."""
+
+import re
+
+import harness
+import pytest
+from cases.catalog import launch
+from gpu.nvidia import each_mode, needs_gpu
+
+pytestmark = needs_gpu
+TRAINING = ["python3", harness.SOURCE / "tests/gpu/training.py"]
+
+
+@pytest.fixture(scope="module")
+def bare():
+    process = harness.run(TRAINING)
+    if "No module named" in process.stderr:
+        pytest.skip("the python3 on PATH has no PyTorch")
+    assert process.returncode == 0, process.stderr
+    assert "out of memory" in process.stdout
+    return process.stdout
+
+
+@each_mode
+def test_the_results_are_identical(bare, mode, tmp_path):
+    process, findings = launch(tmp_path, TRAINING, "--mode", mode, "--log", "errors")
+    assert (process.returncode, process.stdout) == (0, bare)
+    # The allocator clears each failure that it recovers from, so there is nothing to report.
+    assert re.search(r"cudaMalloc.*cudaErrorMemoryAllocation", process.stderr)
+    assert findings == [], process.stderr
+
+
+def test_it_recovers_from_the_limit_s_out_of_memory(bare, tmp_path):
+    process, findings = launch(tmp_path, TRAINING, "--memory-limit", "2G")
+    assert (process.returncode, process.stdout) == (0, bare)
+    assert "total capacity of 2.00 GiB" in process.stderr
+    assert findings == [], process.stderr
