@@ -140,7 +140,8 @@ bool callers_route(struct call *call, bool is_routed) {
   const struct runtime *runtime = observed_runtime;
   if (!is_routed && !(runtime && is_nested(runtime, caller))) {
     process_initialise();
-    if (!(runtime = find_runtime(call)))
+    runtime = find_runtime(call);
+    if (!runtime)
       return false;
   }
   call->target = runtime->targets[call->function];

@@ -50,7 +50,9 @@ int device_of_pointer(const void *pointer) {
 uintptr_t device_allocation_start(uintptr_t pointer) {
   uintptr_t start = 0;
   size_t size = 0;
-  return succeeds(runtime_export(API_PREFIX "MemGetAddressRange"), &start, (uintptr_t)&size, pointer) ? start : pointer;
+  return succeeds(runtime_export(API_PREFIX "MemGetAddressRange"), &start, (uintptr_t)&size, pointer)
+             ? start
+             : pointer;
 }
 
 bool device_stream_is_capturing(void *stream) {

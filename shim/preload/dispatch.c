@@ -29,10 +29,12 @@ static int run_observed(struct call *call) {
     call->is_made_up = true;
     return injected;
   }
-  if (role_reads(role))
+  if (!call->target && !runtime_is_stood_in_for(call->function))
+    return ERROR_NOT_SUPPORTED;
+  if (role_reads(role)) {
     thread_errors_catch_up();
-  if (!call->target)
-    return role_reads(role) && runtime_is_emulated() ? ERROR_NONE : ERROR_NOT_SUPPORTED;
+    return call->target ? call_run(call) : ERROR_NONE;
+  }
   if (role_allocates(role))
     return allocation_run(call);
   if (role >= FIRST_LIMIT_ROLE && settings.memory_limit != MEMORY_LIMIT_NONE)
@@ -41,7 +43,8 @@ static int run_observed(struct call *call) {
 }
 
 static int account_for(struct call *call, int result) {
-  bool is_read = role_reads(call_role(call)) && !call->cause && (call->target || runtime_is_emulated());
+  bool is_read = role_reads(call_role(call)) && !call->cause &&
+                 (call->target || runtime_is_stood_in_for(call->function));
   if (is_read)
     return thread_errors_read(call, result);
   if (result == ERROR_NONE)

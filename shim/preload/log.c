@@ -114,7 +114,8 @@ struct origin log_origin_of(const struct call *call) {
                           .cause = call->cause};
   if (settings.log != LOG_OFF) {
     process_lock();
-    if ((origin.module = module_now_at(origin.return_address)))
+    origin.module = module_now_at(origin.return_address);
+    if (origin.module)
       module_path(origin.module); // while it is still mapped
     process_unlock();
   }
@@ -142,8 +143,7 @@ void log_call(const struct call *call, int result, bool is_stored) {
 
 static bool is_new_pair(uintptr_t origin, uintptr_t reader) {
   static struct map logged;
-  uintptr_t pair[] = {origin, reader};
-  uint64_t key = hash_bytes(HASH_SEED, pair, sizeof pair);
+  uint64_t key = hash_word(hash_word(HASH_SEED, origin), reader);
   return !map_find(&logged, key) && map_insert(&logged, key);
 }
 

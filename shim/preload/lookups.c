@@ -12,8 +12,7 @@
 // reach.
 static void *instead_of_our_export(void *export, int function, uintptr_t caller) {
   const struct runtime *runtime = callers_runtime_in_scope(caller);
-  bool is_emulated = runtime && role_reads(wrappers[function].role) && runtime_is_emulated();
-  if (!runtime || !(runtime->targets[function] || is_emulated))
+  if (!runtime || !(runtime->targets[function] || runtime_is_stood_in_for(function)))
     return NULL;
   return runtime == observed_runtime ? runtime_entry(function) : export;
 }

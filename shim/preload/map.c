@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/hash.h"
+
 enum { FIRST_CAPACITY = 64 };
 
 static size_t slot_size(const struct map *map) {
@@ -15,7 +17,7 @@ static uint64_t *slot_at(const struct map *map, size_t index) {
 }
 
 static size_t home_of(const struct map *map, uint64_t key) {
-  return (key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - __builtin_ctzl(map->capacity));
+  return hash_word(0, key) >> (64 - __builtin_ctzl(map->capacity));
 }
 
 static size_t after(const struct map *map, size_t index) {
@@ -45,7 +47,8 @@ static bool grow(struct map *map) {
     if (*slot_at(map, i))
       memcpy(slot_at(&larger, index_of(&larger, *slot_at(map, i))), slot_at(map, i), slot_size(map));
   free(map->slots);
-  *map = larger;
+  map->slots = larger.slots;
+  map->capacity = larger.capacity;
   return true;
 }
 

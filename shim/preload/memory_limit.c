@@ -69,10 +69,12 @@ static bool admit(const struct call *call, int device) {
 int memory_limit_allocate(struct call *call) {
   int device = device_asked_for(call);
   // During capture nothing is allocated: the call only adds a node to a graph.
-  if (device == NO_DEVICE || (allocation_is_stream_ordered(call) && device_stream_is_capturing(stream_of(call))))
+  if (device == NO_DEVICE ||
+      (allocation_is_stream_ordered(call) && device_stream_is_capturing(stream_of(call))))
     return call_run(call);
 
-  bool cannot_fit = call->bytes > (allocation_is_stream_ordered(call) ? limit_of(device) : bytes_left(device));
+  bool cannot_fit =
+      call->bytes > (allocation_is_stream_ordered(call) ? limit_of(device) : bytes_left(device));
   int result = cannot_fit ? run_with_impossible_size(call) : call_run(call);
   if (result == ERROR_NONE && (cannot_fit || !admit(call, device))) {
     // Padding or another thread has used up the rest, or this runtime grants any size.

@@ -98,7 +98,8 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *visit) {
   (void)size;
   struct module described = describe(info);
   struct module *module = find_same(&described);
-  if (module || (module = add(&described)))
+  module = module ? module : add(&described);
+  if (module)
     ((void (*)(struct module *))visit)(module);
   return 0;
 }

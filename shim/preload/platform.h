@@ -7,7 +7,7 @@
 #define API_NAMES cuda_names
 #define API_PREFIX "cuda"
 #define API_FUNCTION(stem) FUNCTION_cuda##stem
-#define FUNCTION_LAST_CALL_READER FUNCTION_cudaPeekAtLastError // CUDA has no second slot
+#define FUNCTION_LAST_CALL_READER FUNCTION_cudaGetLastError // never asked: CUDA has no second slot
 #define RUNTIME_MARKER "cudaGetExportTable"
 // Each major release versions its symbols anew, so the loader binds a module to the release it was linked
 // with.

@@ -161,7 +161,8 @@ uint32_t record_file_intern(const struct record_content *content) {
   if (id > RECORD_MAX_ENTRIES || file_size + entry->size > RECORD_MAX_BYTES)
     return 0;
   uint64_t *offset = map_insert(&offset_of_id, id);
-  if (!offset || !(known = map_insert(&id_of_content, identity)) || !append(entry)) {
+  known = map_insert(&id_of_content, identity);
+  if (!offset || !known || !append(entry)) {
     map_remove(&id_of_content, identity);
     return 0;
   }

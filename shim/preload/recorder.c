@@ -154,7 +154,8 @@ void recorder_step(struct history *history, const struct call *call, unsigned fl
   if (!count_as_repeat(&step)) {
     struct record_content content = {
         RECORD_STEP, &step, sizeof step, offsetof(struct record_step, calls_later), {NULL}};
-    if (!(history->node = count(step.site, &content)))
+    history->node = count(step.site, &content);
+    if (!history->node)
       record_file_entry(step.parent)->counters.untracked++;
   }
   process_unlock();

@@ -22,11 +22,11 @@ static bool is_in_a_runtime(void *address) {
 
 // Everything is looked up at once: later, another thread could hold the loader's lock and be waiting for us.
 static struct runtime *examine(struct module *module) {
-  struct runtime *runtime = calloc(1, sizeof *runtime);
-  if (!runtime || !(runtime->handle = loader_hold(module->load_name))) {
-    free(runtime);
+  void *handle = loader_hold(module->load_name);
+  struct runtime *runtime = handle ? calloc(1, sizeof *runtime) : NULL;
+  if (!runtime)
     return NULL;
-  }
+  runtime->handle = handle;
   runtime->module = module;
   runtime->traits = runtime_traits_of(exports, module);
   for (int function = 0; function < FUNCTION_COUNT; function++) {
@@ -90,6 +90,10 @@ void *runtime_wrapper_of(void *address) {
     if (runtime->targets[function] == address)
       return runtime_entry(function);
   return address;
+}
+
+bool runtime_is_stood_in_for(int function) {
+  return role_reads(wrappers[function].role) && settings.mode != MODE_NATIVE;
 }
 
 bool runtime_is_emulated(void) {

@@ -7,12 +7,13 @@
 // Empties both slots, and gives what they held. A runtime with one slot gives its content for both.
 struct slots runtime_slots_take(void);
 
-// Gives the same, and leaves the stored error alone. The second slot is put back by a peek, so it comes through
-// unchanged only if it was empty, or equal to the first.
+// Gives the same, and leaves the stored error alone. The second slot is put back by a peek, so it comes
+// through unchanged only if it was empty, or equal to the first.
 struct slots runtime_slots_inspect(void);
 
 // Some successes are not stored, mostly during stream capture. So a harmless error is left in the emptied
-// last-call slot: as long as it is there, no success has been stored. Returns it, or 0 if the runtime has no such slot.
+// last-call slot: as long as it is there, no success has been stored. Returns it, or 0 if the runtime has no
+// such slot.
 int runtime_slots_mark(void);
 
 #endif

@@ -83,8 +83,8 @@ static bool is_repeat(const struct walk *walk, const uintptr_t *first_slot, uint
 struct stack stack_of_call(const struct call *call) {
   static struct walk walks[REMEMBERED_WALKS];
   const uintptr_t *first_slot = call->stack - 1;
-  uintptr_t place[] = {(uintptr_t)first_slot, *first_slot};
-  struct walk *walk = &walks[(hash_bytes(HASH_SEED, place, sizeof place) >> 32) % REMEMBERED_WALKS];
+  uint64_t place = hash_word(hash_word(HASH_SEED, (uintptr_t)first_slot), *first_slot);
+  struct walk *walk = &walks[(place >> 32) % REMEMBERED_WALKS];
   uint64_t modules_version = modules_refresh();
   if (is_repeat(walk, first_slot, modules_version))
     return walk->stack;

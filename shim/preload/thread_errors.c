@@ -9,10 +9,10 @@
 #include "preload/runtime_slots.h"
 
 struct thread_errors {
-  uint64_t calls;     // the wrappers count successes here, and do no more
-  uint64_t popped_at; // `calls` after the last pop of a <<<>>> configuration
-  int pending;        // 0 only if every slot is
-  int marker;         // what the runtime's last-call slot holds until a success is stored; 0 if unknown
+  uint64_t calls;      // the wrappers count successes here, and do no more
+  uint64_t popped_at;  // `calls` after the last pop of a <<<>>> configuration
+  int pending;         // 0 only if every slot is
+  int marker;          // what the runtime's last-call slot holds until a success is stored; 0 if unknown
   bool has_taken_over; // emulates for now, as the runtime's slots could not be put back as they were
   uint64_t settled_at; // `calls` when the slots were last right
   struct slots slots[RULE_COUNT];
@@ -153,7 +153,8 @@ static unsigned flags_of(const struct call *call, int error) {
   return call->cause | (is_chevron ? FAILURE_CHEVRON : 0) | (is_permanent ? FAILURE_PERMANENT : 0);
 }
 
-static void note_stored_failure(struct thread_errors *thread, const struct call *call, int error, unsigned flags) {
+static void note_stored_failure(struct thread_errors *thread, const struct call *call, int error,
+                                unsigned flags) {
   if (thread->slots[RULE_STICKY].stored)
     recorder_step(&thread->history, call, STEP_REPLACED, thread->calls - thread->failure.call_number);
   thread->history = recorder_failure(call, error, flags);
@@ -176,8 +177,8 @@ void thread_errors_failure(const struct call *call, int error) {
   }
 
   unsigned flags = flags_of(call, error);
-  bool is_stored =
-      emulates(thread) ? is_stored_where_emulated(thread, call, error) : is_stored_where_watched(thread, error);
+  bool is_stored = emulates(thread) ? is_stored_where_emulated(thread, call, error)
+                                    : is_stored_where_watched(thread, error);
   count_call(thread);
   log_call(call, error, is_stored);
   if (is_stored)

@@ -7,7 +7,7 @@ hipError_t hipTeleport(void);
 int main(void) {
   hipIpcMemHandle_t handle;
   memcpy(handle.reserved, "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+/", 64);
-  int sum = 0;
+  unsigned sum = 0;
   for (int round = 0; round < 2; round++) {
     sum += hipTexRefSetMipmapLevelClamp((textureReference *)1, 2.5F, 3.25F);
     sum += hipLaunchKernel((void *)1, (dim3){2, 3, 4}, (dim3){5, 6, 7}, (void **)8, 9, (hipStream_t)10);
@@ -15,5 +15,5 @@ int main(void) {
     sum += hipIpcOpenMemHandle((void **)1, handle, 2);
     sum += hipTeleport();
   }
-  return sum;
+  return (int)sum;
 }

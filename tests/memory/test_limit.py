@@ -96,11 +96,12 @@ def test_limit_above_the_device_changes_nothing():
 
 
 @every_reference
-def test_reset_frees_its_own_device_only(runtime):
-    code = """
-    plain(600 * MiB); hip.hipSetDevice(1); plain(600 * MiB)
+@pytest.mark.parametrize("allocator", ["plain", "handle", "stream_ordered"])
+def test_reset_frees_its_own_device_only(runtime, allocator):
+    code = f"""
+    plain(600 * MiB); hip.hipSetDevice(1); {allocator}(600 * MiB)
     hip.hipDeviceReset()
-    answer(plain(600 * MiB)[0]); hip.hipSetDevice(0); answer(plain(600 * MiB)[0])
+    answer(plain(600 * MiB)[0]); hip.hipSetDevice(0); answer(plain(600 * MiB)[0]); os._exit(0)
     """
     assert played(runtime, code) == played(runtime, code, SMALL) == [[0, "set"], [2, "null"]]
 
@@ -138,7 +139,8 @@ def test_released_handle_counts_while_it_is_mapped(runtime):
 def test_sizes_that_overflow_are_refused(runtime):
     code = """
     plain(MiB)
-    answer(plain(2**64 - 1)[0][0], pitched(2**32 * MiB, width=2**32)[0][0], three_d(2**44 * MiB)[0][0], used())
+    answer(plain(2**64 - 1)[0][0], pitched(2**32 * MiB, width=2**32)[0][0], three_d(2**44 * MiB)[0][0])
+    answer(used())
     """
     assert played(runtime, code) == [2, 2, 2, 1]
 

@@ -100,7 +100,9 @@ def test_full_disk_is_reported_and_does_not_harm_the_program(free_bytes, tmp_pat
         pytest.skip("this machine allows no private mount")
     fill = f"{mount} && head -c {65536 - free_bytes} /dev/zero >'{tmp_path}/filler' && \"$@\""
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", fill, "sh"]
-    result = run(command + on("7", "tests/preload/repeat", 2**10, 10), preloaded(record_dir=tmp_path, log="off"))
+    result = run(
+        command + on("7", "tests/preload/repeat", 2**10, 10), preloaded(record_dir=tmp_path, log="off")
+    )
     assert result.returncode == 0
     assert result.stderr.count("No space left on device") == 1
 

@@ -16,16 +16,14 @@ def test_fork_while_64_threads_make_ten_million_calls(runtime, mode, tmp_path):
     assert len(list(tmp_path.glob("*.hiperr"))) == 61
 
 
-def sanitized(build, runtime_library, **settings):
-    first = run(["cc", f"-print-file-name={runtime_library}"]).stdout.strip()
-    libraries = [first, variant(build), variant(build, "lib/hiperr/softgpu/libhsa-runtime64.so.1")]
-    return {name: value for name, value in preloaded(**settings).items() if name != "LD_PRELOAD"} | {
-        "ASAN_OPTIONS": "detect_leaks=0:use_sigaltstack=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0",
-        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:die_after_fork=0:report_thread_leaks=0",
-    }, " ".join(map(str, libraries))
+# What is switched off is the HIP runtime's own doing.
+SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:use_sigaltstack=0",
+    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:die_after_fork=0:report_thread_leaks=0",
+}
 
 
-@pytest.mark.parametrize(("build", "library"), [("asan", "libasan.so"), ("tsan", "libtsan.so")])
+@pytest.mark.parametrize("build", ["asan", "tsan"])
 @pytest.mark.parametrize(
     "command",
     [
@@ -36,11 +34,11 @@ def sanitized(build, runtime_library, **settings):
     ],
     ids=lambda command: command[0].split("/")[-1],
 )
-def test_clean_under_sanitizers(build, library, command, tmp_path):
-    settings = {"mode": "sticky", "log": "errors", "memory_limit": "64M", "fail": "hipMemset:1"}
-    env, preloads = sanitized(
-        build, library, record_dir=tmp_path, log_file=tmp_path / "log", legacy_for="linked*", **settings
-    )
+def test_clean_under_sanitizers(build, command, tmp_path):
+    env = preloaded(mode="sticky", memory_limit="64M", fail="hipMemset:1", legacy_for="linked*", log="errors")
+    env |= preloaded(record_dir=tmp_path, log_file=tmp_path / "log") | SANITIZER_OPTIONS | {"LD_PRELOAD": ""}
+    sanitizer = run(["cc", f"-print-file-name=lib{build}.so"]).stdout.strip()
+    preloads = f"{sanitizer} {variant(build)} {variant(build, 'lib/hiperr/softgpu/libhsa-runtime64.so.1')}"
     launch, *rest = on("5", *command)
     # ThreadSanitizer cannot place its shadow memory under the widest address randomisation.
     result = run(["setarch", "-R", launch, "--preload", preloads, *rest], env)
