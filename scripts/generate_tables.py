@@ -110,7 +110,7 @@ def main() -> None:
         errors |= {name: code for name, code in release.errors.items() if name not in errors}
     write_table(
         f"{api.name}_functions.def",
-        "FUNCTION(symbol, 8-byte words of arguments on the stack, role of preload/roles.h), sorted as by strcmp",
+        "FUNCTION(symbol, 8-byte words of stack arguments, role of preload/roles.h), sorted as by strcmp",
         wrapped,
     )
     write_table(

@@ -139,7 +139,7 @@ def test_feature_probe_finds_only_what_the_runtime_has():
     code = """
     answer(hasattr(libc, "hipMalloc"))
     CDLL(hip.name, ctypes.RTLD_GLOBAL)
-    answer(hasattr(libc, "hipMalloc"), hasattr(libc, "hipLibraryLoadData"), hasattr(hip, "hipLibraryLoadData"))
+    answer(hasattr(libc, "hipMalloc"), hasattr(libc, "hipLibraryUnload"), hasattr(hip, "hipLibraryUnload"))
     """
     assert answers(script("6", code, STICKY)) == answers(script("6", code)) == [False, True, False, False]
 

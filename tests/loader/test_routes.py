@@ -38,7 +38,7 @@ SCRIPTS = {
     "local_plugin": "p = plugin(); p.oom(); p.ok(); answer(p.get())",
     "tail_call_in_a_plugin": "p = plugin(); p.oom(); p.ok(); answer(p.get_by_tail_call())",
     "dlsym_default_in_a_plugin": "p = plugin(); p.oom(); p.ok(); answer(p.get_by_default_lookup(None))",
-    "dlvsym_default_in_a_plugin": "p = plugin(); p.oom(); p.ok(); answer(p.get_by_default_lookup(b'hip_4.2'))",
+    "dlvsym_in_a_plugin": "p = plugin(); p.oom(); p.ok(); answer(p.get_by_default_lookup(b'hip_4.2'))",
     "plugin_and_ctypes_mixed": "p = plugin(); p.oom(); ok(); answer(get())",
 }
 
