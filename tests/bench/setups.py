@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import harness
-
-MODES = ["native", "legacy", "sticky"]
+from gpu.nvidia import LIBRARY as NVIDIA_LIBRARY
+from gpu.nvidia import MODES
 
 
 @dataclass
@@ -57,4 +57,4 @@ def software_gpu():
 
 def nvidia_gpu(release):
     program = harness.BUILD / f"nvidia/{release}/calls"
-    return Platform(program, harness.BUILD / "lib/libhiperr-nvidia.so", {}, [ltrace("cuda", "libcudart")])
+    return Platform(program, NVIDIA_LIBRARY, {}, [ltrace("cuda", "libcudart")])

@@ -1,4 +1,7 @@
 hiperr_python_tests()
+# Some fill the device's memory.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK gpu)
 
 set(HIPERR_NVIDIA_TOOLS "" CACHE PATH "Where scripts/gpu-bundle keeps CUDA 12 and 13 and HIP's headers for them")
 set(HIPERR_CUDA_ARCH sm_90 CACHE STRING "What nvcc compiles the kernels for")
