@@ -29,8 +29,8 @@ static void report(const struct judge *judge, const struct path *path, enum kind
   const char *kernel = failure->text[FAILURE_KERNEL];
   struct incident incident = {
       .kind = kind,
-      .error = g_intern_string(failure->text[FAILURE_ERROR_NAME]),
-      .kernel = *kernel ? g_intern_string(kernel) : NULL,
+      .error = intern(failure->text[FAILURE_ERROR_NAME]),
+      .kernel = *kernel ? intern(kernel) : NULL,
       .flags = failure->failure->flags,
       .origin = path->origin,
       .reader = read ? resolve(judge, read->step->site) : NULL,

@@ -73,7 +73,7 @@ static struct module *find_module(struct site_table *table, const struct entry *
     return module;
 
   module = g_new0(struct module, 1);
-  module->path = g_intern_string(path);
+  module->path = intern(path);
   module->tests.binary = &module->binary;
   module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   g_hash_table_insert(table->modules, g_steal_pointer(&key), module);
@@ -124,7 +124,7 @@ static void append_frames(GArray *stack, struct address address) {
     const GArray *frames = frames_at(address);
     g_array_append_vals(stack, frames->data, frames->len);
   } else {
-    g_array_append_vals(stack, &(struct frame){.place = g_intern_static_string("unknown code")}, 1);
+    g_array_append_vals(stack, &(struct frame){.place = intern("unknown code")}, 1);
   }
 }
 
@@ -223,8 +223,7 @@ const struct site *site_table_resolve(struct site_table *table, const struct rec
                                       uint32_t site_id) {
   const struct entry *entry = record_file_entry(file, site_id, RECORD_SITE);
   const struct entry *stack = record_file_entry(file, entry->site->stack, RECORD_STACK);
-  struct site_key key = {
-      g_intern_string(entry->text[SITE_CALL]), g_intern_string(entry->text[SITE_PYTEST]), {{0}}};
+  struct site_key key = {intern(entry->text[SITE_CALL]), intern(entry->text[SITE_PYTEST]), {{0}}};
   size_t recorded = stack ? stack->frame_count : 0;
   for (size_t i = 0; i < recorded; i++) {
     const struct entry *module = record_file_entry(file, stack->frames[i].module, RECORD_MODULE);

@@ -56,8 +56,16 @@ const char *file_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+// g_intern_string leaks its table each time that it grows.
+const char *intern(const char *text) {
+  static GStringChunk *texts;
+  if (!texts)
+    texts = g_string_chunk_new(1 << 16);
+  return g_string_chunk_insert_const(texts, text);
+}
+
 const char *intern_take(char *text) {
-  const char *interned = g_intern_string(text);
+  const char *interned = intern(text);
   g_free(text);
   return interned;
 }
@@ -68,7 +76,7 @@ GHashTable *text_set_new(void) {
 
 void text_set_add(GHashTable *set, const char *text) {
   if (text && *text)
-    g_hash_table_add(set, (void *)g_intern_string(text));
+    g_hash_table_add(set, (void *)intern(text));
 }
 
 static int compare_texts(const void *a, const void *b) {

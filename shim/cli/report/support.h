@@ -17,7 +17,9 @@ char *printable(const char *text);
 
 const char *file_name(const char *path);
 
-// Interned text lives for ever, and is equal exactly if its address is. This frees `text`.
+// Interned text lives for ever, and is equal exactly if its address is.
+const char *intern(const char *text);
+// Also frees `text`.
 const char *intern_take(char *text);
 
 // A set of interned texts, and its members in alphabetical order.

@@ -72,7 +72,7 @@ const char *gtest_name(struct gtest_names *names, const char *function) {
   if (!separator)
     return NULL;
   *separator = '.';
-  return g_intern_string(class);
+  return intern(class);
 }
 
 // Where a jump at these bytes would lead; 0 if they are none.

@@ -127,7 +127,7 @@ static const char *source_path(struct unit *unit, const char *file) {
   const char *folder = text_attribute(&unit->lines, DW_AT_comp_dir);
   if (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder)))
     return intern_take(g_canonicalize_filename(file, g_path_is_absolute(file) ? NULL : folder));
-  return g_intern_string(file);
+  return intern(file);
 }
 
 static struct source_position position_of_call(struct unit *unit, Dwarf_Die *inlined) {
