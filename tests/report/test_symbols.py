@@ -87,3 +87,12 @@ def test_each_googletest_test_gets_its_own_finding(compiler, flags, tmp_path):
     assert {finding["origin"]["frames"][0]["function"] for finding in document["findings"]} == {
         "read_is_clean"
     }
+
+
+def test_the_line_of_a_launch_lies_beyond_nvccs_stubs(tmp_path):
+    source = HERE / "nvcc_stubs.cpp"
+    _, document = report(record(tmp_path / "records", build(tmp_path / "app", source, "-g", compiler="g++")))
+    first = line_of(source, "int main") + 1
+    assert [position(finding["origin"]["frames"][0]) for finding in document["findings"]] == [
+        ("main", str(source), line) for line in range(first, first + 3)
+    ]

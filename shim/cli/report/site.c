@@ -150,15 +150,26 @@ static bool has_in_name(const struct frame *frame, const char *part) {
   return frame->function && strstr(frame->function, part);
 }
 
+// nvcc reaches its stub through a host function named as the kernel, whose frame a tail call may have
+// removed.
+static bool is_kernel_of_stub(const struct frame *frame, const struct frame *stub) {
+  if (!frame->function)
+    return false;
+  const char *scope_end = g_strrstr(frame->function, "::");
+  const char *name = scope_end ? scope_end + 2 : frame->function;
+  int length = (int)strcspn(name, "<");
+  g_autofree char *mangled = g_strdup_printf("%d%.*s", length, length, name);
+  g_autofree char *of_template = g_strdup_printf("__wrapper__device_stub_%.*s<", length, name);
+  return (has_in_name(stub, "__device_stub__Z") && has_in_name(stub, mangled)) ||
+         has_in_name(stub, of_template);
+}
+
 // Counts the frames that lie between the call and the user's own line.
 static guint count_plumbing(const GArray *stack, const char *call) {
   const struct frame *frames = &g_array_index(stack, struct frame, 0);
   for (guint i = 0; i < stack->len; i++) {
-    // nvcc calls its stub, which holds the kernel's mangled name, from a host function named as the kernel.
-    bool calls_nvcc_stub = i && (has_in_name(&frames[i - 1], "__device_stub__Z") ||
-                                 has_in_name(&frames[i - 1], "__wrapper__device_stub_"));
-    if (!is_header_wrapper(&frames[i], call) && !has_in_name(&frames[i], "__device_stub_") &&
-        !calls_nvcc_stub)
+    bool is_kernel = i && is_kernel_of_stub(&frames[i], &frames[i - 1]);
+    if (!is_header_wrapper(&frames[i], call) && !has_in_name(&frames[i], "__device_stub_") && !is_kernel)
       return i;
   }
   return 0;
@@ -215,6 +226,7 @@ static struct site *new_site(const struct site_key *key, size_t depth) {
 
   site->test = find_test(site, key, depth);
   const struct frame *lead = site->frames;
+  site->written_in_cuda &= !(lead->file && g_str_has_suffix(lead->file, ".hip"));
   site->identity = intern_take(g_strjoin("\n", site->call, lead->place, lead->file, NULL));
   return site;
 }
