@@ -63,7 +63,7 @@ char host_buffer[BUFFER_BYTES];
 hipDeviceProp_t properties;
 
 // Made on first use, and again after a reset of the device.
-const Fixture &fixture() {
+Fixture &fixture() {
   if (current_fixture)
     return *current_fixture;
   Fixture &made = current_fixture.emplace();
@@ -161,9 +161,18 @@ int release() {
   return hipDeviceSynchronize();
 }
 
-int begin_capture() {
-  capture_open = true;
+// HIP frees the nodes of a spoilt capture, yet would build on them in that stream's next capture.
+void replace_spoilt_stream() {
+  if (!capture_spoilt)
+    return;
+  MUST(hipStreamDestroy(fixture().captured));
+  MUST(hipStreamCreate(&fixture().captured));
   capture_spoilt = false;
+}
+
+int begin_capture() {
+  replace_spoilt_stream();
+  capture_open = true;
   return hipStreamBeginCapture(fixture().captured, hipStreamCaptureModeGlobal);
 }
 
@@ -324,10 +333,7 @@ void start_afresh() {
     release();
   if (capture_open)
     end_capture();
-  if (capture_spoilt) {
-    MUST(static_cast<hipError_t>(begin_capture()));
-    MUST(static_cast<hipError_t>(end_capture()));
-  }
+  replace_spoilt_stream();
   free_allocations();
   fixture();
   unreported(hipGetLastError());
