@@ -12,7 +12,7 @@ import pytest
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD_DIR", SOURCE / "build")).resolve()
 LIBRARY = BUILD / "lib/libhiperr.so"
-HIPERR = BUILD / "bin/hiperr"
+HIPERR = BUILD / "bin" / os.environ.get("COMMAND_UNDER_TEST", "hiperr")
 
 # Releases on the software GPU. "6-preview" is 6.4 made sticky by DEBUG_HIP_7_PREVIEW.
 RUNTIMES = ["5", "6", "7"]
