@@ -4,24 +4,9 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { MOVE_TO_ESI = 0xbe, MAX_INSTRUCTIONS = 12 };
+#include "cli/report/code/imports.h"
 
-// The address at which the loader puts dlopen's, or 0.
-static uint64_t find_dlopen_slot(const elf_file *file) {
-  struct section_cursor symbols = {0};
-  if (!elf_file_next_section(file, SHT_DYNSYM, &symbols))
-    return 0;
-  for (struct section_cursor at = {0}; elf_file_next_section(file, SHT_RELA, &at);) {
-    GElf_Rela relocation;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getrela(at.data, i, &relocation); i++)
-      if (GELF_R_TYPE(relocation.r_info) != R_X86_64_64 &&
-          gelf_getsym(symbols.data, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
-          g_strcmp0(elf_strptr(file->elf, symbols.header.sh_link, symbol.st_name), "dlopen") == 0)
-        return relocation.r_offset;
-  }
-  return 0;
-}
+enum { MOVE_TO_ESI = 0xbe, MAX_INSTRUCTIONS = 12 };
 
 static bool next_code_section(const elf_file *file, struct section_cursor *at) {
   while (elf_file_next_section(file, SHT_PROGBITS, at))
@@ -46,15 +31,15 @@ static bool find_branch(const elf_file *file, csh decoder, uint64_t address, cs_
   return false;
 }
 
-// Whether the next branch from `address` goes through `slot`, at once or by way of the PLT.
-static bool leads_to_slot(const elf_file *file, csh decoder, uint64_t address, uint64_t slot) {
+// Whether the next branch from `address` goes to dlopen, at once or by way of the PLT.
+static bool leads_to_dlopen(const elf_file *file, csh decoder, uint64_t address) {
   cs_insn *branch = cs_malloc(decoder);
   const cs_x86_op *target = branch->detail->x86.operands;
   bool found = find_branch(file, decoder, address, branch);
   if (found && target->type == X86_OP_IMM)
     found = find_branch(file, decoder, target->imm, branch) && branch->id == X86_INS_JMP;
   found = found && target->type == X86_OP_MEM && target->mem.base == X86_REG_RIP &&
-          branch->address + branch->size + target->mem.disp == slot;
+          !g_strcmp0(import_at_slot(file->elf, branch->address + branch->size + target->mem.disp), "dlopen");
   cs_free(branch, 1);
   return found;
 }
@@ -68,16 +53,15 @@ static bool loads_deepbind_flags(const uint8_t *code) {
 }
 
 bool calls_dlopen_with_deepbind(const elf_file *file) {
-  uint64_t slot = find_dlopen_slot(file);
   csh decoder = 0;
-  if (!slot || cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+  if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
     return false;
   cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
   bool found = false;
   for (struct section_cursor at = {0}; next_code_section(file, &at);)
     for (size_t i = 0; !found && i + sizeof(uint32_t) < at.data->d_size; i++)
       found = loads_deepbind_flags((const uint8_t *)at.data->d_buf + i) &&
-              leads_to_slot(file, decoder, at.header.sh_addr + i, slot);
+              leads_to_dlopen(file, decoder, at.header.sh_addr + i);
   cs_close(&decoder);
   return found;
 }

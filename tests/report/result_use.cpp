@@ -246,6 +246,18 @@ CASE(dropped_by_the_callers_caller) {
   sink = 10;
 }
 
+// With its arguments in the other registers, gcc at -Os pads the seventh with `push rax`.
+APART void drains_and_copies(void *to, void *from, size_t width) {
+  (void)hipGetLastError();
+  if (hipMemcpy2D(to, width, from, width, width, 1, hipMemcpyHostToHost) != hipSuccess)
+    std::abort();
+}
+
+CASE(dropped_before_padded_stack_arguments) {
+  char bytes[2] = {};
+  drains_and_copies(bytes, bytes + 1, 1);
+}
+
 CASE(dropped_through_a_pointer) {
   (void)read_error();
   sink = 11;

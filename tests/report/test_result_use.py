@@ -13,6 +13,7 @@ FLAGS = [
     "-O0 -s",
     "-O2 -g -fcf-protection",
     "-Os",
+    "-Os -fno-plt",
     "-O2 -fno-plt -fno-omit-frame-pointer -fstack-protector-all -s",
 ]
 

@@ -1,10 +1,14 @@
 #include "cli/report/code/result_use.h"
 
+#include "cli/report/code/imports.h"
+#include "core/names.h"
+
 #include <capstone/capstone.h>
 
 enum {
   MAX_INSTRUCTIONS = 4096, // followed for one result; beyond them it is in doubt
   MAX_PROLOGUE_BYTES = 20,
+  MAX_ARGUMENT_INSTRUCTIONS = 64,
 };
 
 struct decoder {
@@ -157,13 +161,35 @@ static bool is_dead_store(struct decoder *decoder) {
          !part_may_read_slot(decoder, function, (struct extent){function.start, store}, slot);
 }
 
-// clang aligns the stack with `push rax`. A path meets that in the prologue of a function that it tail-calls.
-static bool aligns_stack(const struct decoder *decoder, uint64_t return_address) {
-  if (decoder->instruction->id != X86_INS_PUSH)
+static bool decode_next_branch(struct decoder *decoder, uint64_t at) {
+  for (int i = 0; i < MAX_ARGUMENT_INSTRUCTIONS && decode(decoder, at); i++, at = next_address(decoder))
+    if (is_in_group(decoder, CS_GRP_CALL) || is_in_group(decoder, CS_GRP_JUMP) ||
+        is_in_group(decoder, CS_GRP_RET))
+      return true;
+  return false;
+}
+
+// Whether the code at this address goes straight on to call HIP or CUDA, at once or by way of the PLT.
+static bool calls_the_runtime_next(struct decoder *decoder, uint64_t at) {
+  if (!decode_next_branch(decoder, at) || !is_in_group(decoder, CS_GRP_CALL))
     return false;
+  if (operand(decoder, 0)->type == X86_OP_IMM &&
+      !(decode_next_branch(decoder, operand(decoder, 0)->imm) && is_in_group(decoder, CS_GRP_JUMP)))
+    return false;
+  const cs_x86_op *target = operand(decoder, 0);
+  if (target->type != X86_OP_MEM || target->mem.base != X86_REG_RIP)
+    return false;
+  const char *name = import_at_slot(decoder->binary->elf, next_address(decoder) + target->mem.disp);
+  return name && (function_index(&hip_names, name) >= 0 || function_index(&cuda_names, name) >= 0);
+}
+
+// Compilers align the stack with `push rax`: clang in a prologue, which a path meets in a function that it
+// tail-calls, and gcc before stack arguments. No function of the runtime takes an error code there.
+static bool aligns_stack(struct decoder *decoder, uint64_t return_address) {
   uint64_t at = decoder->instruction->address;
   struct extent function = binary_function_at(decoder->binary, at);
-  return at - function.start < MAX_PROLOGUE_BYTES && !holds(function, return_address - 1);
+  bool is_in_prologue = at - function.start < MAX_PROLOGUE_BYTES && !holds(function, return_address - 1);
+  return is_in_prologue || calls_the_runtime_next(decoder, at);
 }
 
 static void follow(GArray *pending, uint64_t address) {
@@ -182,7 +208,7 @@ static enum result_use step(struct decoder *decoder, uint64_t at, uint64_t retur
   if (access == EAX_OVERWRITTEN || id == X86_INS_UD2 || id == X86_INS_HLT || id == X86_INS_INT3)
     return RESULT_DROPPED;
   if (access == EAX_READ) {
-    if (!aligns_stack(decoder, return_address) && !is_dead_store(decoder))
+    if (!(id == X86_INS_PUSH ? aligns_stack(decoder, return_address) : is_dead_store(decoder)))
       return RESULT_USED;
     follow(pending, next);
   } else if (is_in_group(decoder, CS_GRP_RET)) {
