@@ -170,6 +170,10 @@ int main(int argc, char **argv) {
   REQUIRE(hipFree(nullptr));
   if (work == "resident")
     printf("%ld\n", resident_kibibytes());
-  else if (work != "start")
-    measure(work, std::stod(argv[2]), std::stoi(argv[3]), std::stol(argv[4]));
+  if (argc == 2)
+    return 0;
+  measure(work, std::stod(argv[2]), std::stoi(argv[3]), std::stol(argv[4]));
+  // The runtime's teardown is not measured here, and may have a million allocations to go through.
+  std::fflush(stdout);
+  std::_Exit(0);
 }
