@@ -12,6 +12,7 @@
 
 void *_Atomic direct_targets[FUNCTION_COUNT];
 _Atomic uint64_t caller_epoch;
+bool runtime_has_rule_in_force; // set before any direct target
 
 // A page's number plus the epoch in which its code was found to call the observed runtime.
 // A race remains: a module that takes the place of an unloaded one, and calls HIP from its constructor,
@@ -38,6 +39,7 @@ static void begin_observing(void) {
   recorder_begin();
   if (is_first) {
     injector_begin();
+    runtime_has_rule_in_force = runtime_rule_in_force() == observed_runtime->traits.rule;
     kept_legacy_begin();
     for (int function = 0; function < FUNCTION_COUNT; function++)
       direct_targets[function] = needs_dispatch(function) ? NULL : observed_runtime->targets[function];

@@ -1,8 +1,5 @@
 #include "preload/elf_object.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-
 static uint64_t value_of(struct elf_object object, int64_t tag) {
   for (const Elf64_Dyn *entry = object.dynamic; entry && entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == tag)
@@ -60,6 +57,18 @@ const Elf64_Sym *elf_definition(struct elf_object object, const char *name) {
 void *elf_address(struct elf_object object, const char *name) {
   const Elf64_Sym *symbol = elf_definition(object, name);
   return symbol ? (void *)(object.bias + symbol->st_value) : NULL;
+}
+
+bool elf_needs(struct elf_object object, const char *name, size_t length) {
+  const char *strings = table_of(object, DT_STRTAB);
+  for (const Elf64_Dyn *entry = object.dynamic; strings && entry->d_tag != DT_NULL; entry++) {
+    size_t same = 0;
+    while (entry->d_tag == DT_NEEDED && same < length && strings[entry->d_un.d_val + same] == name[same])
+      same++;
+    if (same == length)
+      return true;
+  }
+  return false;
 }
 
 static void visit_relocations(struct elf_object object, const Elf64_Rela *relocations, size_t first,

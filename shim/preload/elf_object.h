@@ -3,6 +3,8 @@
 #define HIPERR_PRELOAD_ELF_OBJECT_H
 
 #include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct elf_object {
@@ -14,6 +16,9 @@ const Elf64_Sym *elf_definition(struct elf_object object, const char *name);
 
 // The address of what the object defines under the name, or NULL.
 void *elf_address(struct elf_object object, const char *name);
+
+// Whether it is linked with a library whose name starts with the first `length` bytes of `name`.
+bool elf_needs(struct elf_object object, const char *name, size_t length);
 
 // Visits each function that the object imports, with the slot through which it calls that function.
 typedef void elf_import_visitor(const char *name, void **slot, void *context);

@@ -15,8 +15,14 @@ static void audit_import(const char *name, void **slot, void *module) {
            module_path(module));
 }
 
+// The others can be as large as LLVM, and reading their imports would slow every start.
+static bool is_linked_with_runtime(const struct module *module) {
+  const char *name = basename(observed_runtime->module->load_name);
+  return elf_needs(module->object, name, strcspn(name, "."));
+}
+
 static void audit_module(struct module *module) {
-  if (!module->is_audited && !module->is_runtime)
+  if (!module->is_audited && !module->is_runtime && is_linked_with_runtime(module))
     elf_visit_imports(module->object, audit_import, module);
   module->is_audited = true;
 }

@@ -92,6 +92,12 @@ void *runtime_wrapper_of(void *address) {
   return address;
 }
 
+enum rule runtime_rule_in_force(void) {
+  if (settings.mode == MODE_NATIVE)
+    return observed_runtime->traits.rule;
+  return settings.mode == MODE_LEGACY ? RULE_LEGACY : RULE_STICKY;
+}
+
 bool runtime_is_stood_in_for(int function) {
   return role_reads(wrappers[function].role) && settings.mode != MODE_NATIVE;
 }

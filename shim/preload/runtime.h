@@ -30,6 +30,9 @@ void *runtime_entry(int function);
 // That entry for the address of a wrapped function; any other address unchanged.
 void *runtime_wrapper_of(void *address);
 
+// The mode's rule, which under `native` is the observed runtime's own.
+enum rule runtime_rule_in_force(void);
+
 // Whether the function works even where the runtime lacks it, as hipExtGetLastError does in a chosen mode.
 bool runtime_is_stood_in_for(int function);
 

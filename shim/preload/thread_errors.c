@@ -229,12 +229,6 @@ static enum reader reader_of(const struct call *call) {
   }
 }
 
-static enum rule rule_in_force(void) {
-  if (settings.mode == MODE_NATIVE)
-    return observed_runtime->traits.rule;
-  return settings.mode == MODE_LEGACY ? RULE_LEGACY : RULE_STICKY;
-}
-
 static void record_read(struct thread_errors *thread, const struct call *call, const struct read *read,
                         unsigned flags) {
   int legacy = read->answers[RULE_LEGACY];
@@ -267,7 +261,7 @@ int thread_errors_read(const struct call *call, int real_answer) {
   read.is_kept_legacy = rules_differ && kept_legacy_made(call);
   if (read.is_kept_legacy)
     *sticky = sticky_before; // it did not get that error, so it must not swallow it
-  read.given = read.answers[read.is_kept_legacy ? RULE_LEGACY : rule_in_force()];
+  read.given = read.answers[read.is_kept_legacy ? RULE_LEGACY : runtime_rule_in_force()];
   read.origin = is_failure(read.answers[RULE_STICKY]) ? &thread->failure : &thread->not_ready;
   thread_errors_resume();
 

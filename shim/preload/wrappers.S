@@ -44,6 +44,8 @@
     mov thread_errors@gottpoff(%rip), %rcx
     cmpl $0, %fs:THREAD_PENDING(%rcx)
     jne .Ldispatched_\name
+    cmpb $0, runtime_has_rule_in_force(%rip)
+    jne .Lpassed_on_\name
   .endif
 
   push %rdi // aligns the stack, and keeps a launch's kernel for the log
@@ -76,6 +78,10 @@
   .endif
   ret
 
+  .if .Lis_reader
+.Lpassed_on_\name:
+    jmp *%rax // with nothing pending, whatever such a runtime answers is right
+  .endif
 .Lfinish_\name:
   mov %eax, %edi
   mov $.Lfunction, %esi
