@@ -6,6 +6,9 @@
 
 #include <sys/queue.h>
 
+// A callback of the program's may never return.
+enum { LONGEST_DRAIN_SECONDS = 2 };
+
 struct handler {
   hsa_signal_t signal;
   hsa_signal_condition_t condition;
@@ -17,7 +20,8 @@ struct handler {
 
 static TAILQ_HEAD(, handler) handlers = TAILQ_HEAD_INITIALIZER(handlers);
 static pthread_cond_t one_is_due = PTHREAD_COND_INITIALIZER;
-static bool thread_started;
+static bool thread_started, one_is_running, drain_registered;
+static _Thread_local bool is_handler_thread;
 
 static struct handler *first_due(void) {
   struct handler *handler = TAILQ_FIRST(&handlers);
@@ -33,14 +37,16 @@ void handlers_notify(void) {
 
 void handlers_forget_thread(void) {
   pthread_cond_init(&one_is_due, NULL);
-  thread_started = false;
+  thread_started = one_is_running = false;
 }
 
 static void call(struct handler *handler) {
   TAILQ_REMOVE(&handlers, handler, link);
+  one_is_running = true;
   scheduler_unlock();
   bool keep = handler->function(signal_value(handler->signal), handler->argument);
   scheduler_lock();
+  one_is_running = false;
   if (keep) {
     TAILQ_INSERT_TAIL(&handlers, handler, link);
   } else {
@@ -50,6 +56,7 @@ static void call(struct handler *handler) {
 }
 
 static void *call_handlers(void *unused) {
+  is_handler_thread = true;
   scheduler_lock();
   for (;;) {
     struct handler *handler = first_due();
@@ -59,6 +66,17 @@ static void *call_handlers(void *unused) {
       scheduler_sleep_on(&one_is_due);
   }
   return NULL;
+}
+
+// At exit, before HIP's destructors free what its handlers use. A handler that is added during exit registers
+// this anew, and so is drained as well.
+static void drain(void) {
+  uint64_t end = nanoseconds_now() + (uint64_t)LONGEST_DRAIN_SECONDS * NANOSECONDS_PER_SECOND;
+  scheduler_lock();
+  while (thread_started && !is_handler_thread && (one_is_running || first_due()) && nanoseconds_now() < end)
+    scheduler_wait(NANOSECONDS_PER_SECOND);
+  drain_registered = false;
+  scheduler_unlock();
 }
 
 static bool start_thread(void) {
@@ -74,6 +92,7 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condit
   if (running) {
     struct handler *handler = NEW(struct handler, .signal = signal, .condition = condition,
                                   .operand = operand, .function = function, .argument = argument);
+    drain_registered = drain_registered || atexit(drain) == 0;
     signal_retain(signal);
     TAILQ_INSERT_TAIL(&handlers, handler, link);
     handlers_notify();

@@ -197,6 +197,16 @@ void hold() {
   REQUIRE(hipEventQuery(event) == hipSuccess && called);
 }
 
+// The callback is still running when main returns.
+void late_callback() {
+  auto callback = [](hipStream_t, hipError_t, void *) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    printf("callback ");
+  };
+  atexit([] { printf("exit"); });
+  MUST(hipStreamAddCallback(new_stream(), callback, nullptr, 0));
+}
+
 void fault() {
   allocate(64);
   printf("taken=%d", hook<int()>("softhsa_fault")());
@@ -318,6 +328,7 @@ int main(int argc, char **argv) {
       {"pitched", pitched},
       {"kernel", kernel_and_variable},
       {"hold", hold},
+      {"late-callback", late_callback},
       {"fault", fault},
       {"stream-ordered", stream_ordered},
       {"virtual-memory", virtual_memory},

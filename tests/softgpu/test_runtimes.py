@@ -97,6 +97,11 @@ def test_only_hip_7_survives_to_report_a_fault(runtime):
     assert exercise(runtime, "fault") == f"taken={taken} synchronize={error} get={error} get={error}"
 
 
+@every_runtime
+def test_handlers_finish_before_the_process_is_taken_apart(runtime):
+    assert exercise(runtime, "late-callback") == "callback exit"
+
+
 def test_holes_between_allocations_use_up_no_mappings():
     seen = exercise("7", "many-allocations", 200_000, mem_mb=2048)
     assert int(seen.removeprefix("mappings=")) < 2000
