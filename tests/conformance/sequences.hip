@@ -106,7 +106,7 @@ void observe(Move &move, const Step &plant) {
   start_afresh();
   enter_context(move.context);
   Threads().perform(move.on_other_thread, [&] {
-    int planted = plant.take();
+    const int planted = plant.take();
     move.result = steps[move.step].take();
     // Under either rule Ext has what was stored last, and releases without it are all legacy.
     int last = ext.take();
@@ -122,7 +122,7 @@ std::vector<Move> probe() {
   std::vector<Move> moves;
   for (size_t step = 0; step < steps.size(); step++)
     for (int context = 0; context < CONTEXT_COUNT; context++)
-      for (bool other : {false, true})
+      for (const bool other : {false, true})
         if (steps[step].where & 1U << context && (!other || steps[step].where & OTHER_THREADS))
           moves.push_back({static_cast<Context>(context), step, other});
 
@@ -191,7 +191,7 @@ Script generate(uint64_t seed) {
   auto below = [state = mix(seed)](size_t limit) mutable { return mix(state += 0x9e3779b97f4a7c15) % limit; };
 
   Script script(SHORTEST + below(LONGEST - SHORTEST + 1));
-  bool threaded = below(ONE_THREADED_IN) == 0;
+  const bool threaded = below(ONE_THREADED_IN) == 0;
   unsigned thread = 0;
   for (Turn &turn : script) {
     if (threaded && below(ONE_SWITCH_IN) == 0)
@@ -205,7 +205,8 @@ Script parse(const std::string &line) {
   Script script;
   std::istringstream words(line);
   for (std::string word; words >> word;) {
-    bool names_thread = word.size() > 2 && word[1] == ':' && static_cast<unsigned>(word[0] - '0') < THREADS;
+    const bool names_thread =
+        word.size() > 2 && word[1] == ':' && static_cast<unsigned>(word[0] - '0') < THREADS;
     script.push_back(names_thread ? Turn{step_named(word.substr(2)), static_cast<unsigned>(word[0] - '0')}
                                   : Turn{step_named(word), 0});
   }
@@ -232,7 +233,7 @@ void print_probe() {
 void print_hashes(uint64_t first, uint64_t count, Player player) {
   for (uint64_t seed = first; seed < first + count; seed++) {
     uint64_t hash = seed;
-    for (int answer : player.play(generate(seed)))
+    for (const int answer : player.play(generate(seed)))
       hash = mix(hash + answer);
     printf("%016lx\n", hash);
   }
@@ -246,14 +247,14 @@ void print_script(uint64_t seed) {
 
 void print_answers(Player player) {
   for (std::string line; std::getline(std::cin, line); puts(""))
-    for (int answer : player.play(parse(line)))
+    for (const int answer : player.play(parse(line)))
       printf("%s ", spell(answer).c_str());
 }
 
 } // namespace
 
 int main(int argc, char **argv) {
-  std::string command = argc > 1 ? argv[1] : "";
+  const std::string command = argc > 1 ? argv[1] : "";
   if (command == "probe")
     print_probe();
   else if (command == "run" && argc > 3)

@@ -91,14 +91,14 @@ void free_allocations() {
 
 int allocate(size_t bytes) {
   void *allocation = nullptr;
-  hipError_t result = hipMalloc(&allocation, bytes);
+  const hipError_t result = hipMalloc(&allocation, bytes);
   if (result == hipSuccess)
     allocations.push_back(allocation);
   return result;
 }
 
 int allocate_and_free() {
-  hipError_t result = hipMalloc(&pointer, 64);
+  const hipError_t result = hipMalloc(&pointer, 64);
   return result == hipSuccess ? hipFree(pointer) : result;
 }
 
@@ -178,7 +178,7 @@ int begin_capture() {
 
 int end_capture() {
   hipGraph_t graph = nullptr;
-  hipError_t result = hipStreamEndCapture(fixture().captured, &graph);
+  const hipError_t result = hipStreamEndCapture(fixture().captured, &graph);
   capture_open = false;
   capture_spoilt = result != hipSuccess;
   return capture_spoilt ? result : hipGraphDestroy(graph);

@@ -81,7 +81,7 @@ size_t free_memory() {
 
 void describe() {
   int count = 0;
-  hipError_t result = hipGetDeviceCount(&count);
+  const hipError_t result = hipGetDeviceCount(&count);
   printf("result=%d devices=%d", result, count);
   if (result == hipSuccess) {
     size_t total = 0;
@@ -92,7 +92,7 @@ void describe() {
 
 void allocate_mebibytes() {
   void *memory = nullptr;
-  hipError_t result = hipMalloc(&memory, argument * MiB);
+  const hipError_t result = hipMalloc(&memory, argument * MiB);
   size_t available = 0, total = 0, device_total = 0;
   hipDeviceProp_t properties;
   MUST(hipMemGetInfo(&available, &total));
@@ -105,7 +105,7 @@ void allocate_mebibytes() {
 }
 
 void quota() {
-  size_t size = 600 * MiB;
+  const size_t size = 600 * MiB;
   void *second = nullptr;
   void *first = allocate(size);
   REQUIRE(hipMalloc(&second, size) == hipErrorOutOfMemory);
@@ -117,10 +117,10 @@ void quota() {
 }
 
 void copies() {
-  for (size_t size : {size_t{16}, size_t{1001}, size_t{65536}, 5 * MiB + 3}) {
+  for (const size_t size : {size_t{16}, size_t{1001}, size_t{65536}, 5 * MiB + 3}) {
     Bytes original = counting(size);
     unsigned char *first = allocate(size + 1), *second = allocate(size);
-    for (size_t offset : {0, 1}) {
+    for (const size_t offset : {0, 1}) {
       MUST(hipMemcpy(first + offset, original.data(), size, hipMemcpyHostToDevice));
       MUST(hipMemset(second, 0, size));
       MUST(hipMemcpy(second, first + offset, size, hipMemcpyDeviceToDevice));
@@ -242,7 +242,7 @@ void virtual_memory() {
   // HIP 6 moved these fields, so they are placed as the runtimes under test expect them.
   const int newer_layout[] = {hipMemAllocationTypePinned, hipMemHandleTypeNone, hipMemLocationTypeDevice, 0};
   memcpy(&properties, newer_layout, sizeof newer_layout);
-  hipMemAccessDesc access = {{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
+  const hipMemAccessDesc access = {{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
 
   size_t before = free_memory();
   hipMemGenericAllocationHandle_t handle = {};
@@ -307,7 +307,7 @@ void signal_churn() {
   auto create = hook<int(int64_t, uint32_t, const void *, Signal *)>("hsa_signal_create");
   auto destroy = hook<int(Signal)>("hsa_signal_destroy");
   use_a_stream(0);
-  size_t before = mallinfo2().uordblks;
+  const size_t before = mallinfo2().uordblks;
   for (int i = 0; i < 100000; i++) {
     Signal signal = {};
     REQUIRE(create(1, 0, nullptr, &signal) == 0 && destroy(signal) == 0);
