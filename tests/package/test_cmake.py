@@ -128,3 +128,11 @@ def test_the_library_is_configured_without_the_commands_dependencies(without, tm
     command = ["cmake", "-S", SOURCE, "-B", tmp_path, "-G", "Ninja", "-DBUILD_TESTING=OFF", *hidden]
     assert "without the hiperr command" in checked(command, env={"PKG_CONFIG_LIBDIR": tmp_path}).stdout
     assert "libhiperr.so" in checked(["ninja", "-C", tmp_path, "-n"]).stdout
+
+
+@pytest.mark.parametrize(("system", "processor"), [("Linux", "aarch64"), ("FreeBSD", "amd64")])
+def test_another_platform_is_refused(system, processor, tmp_path):
+    target = [f"-DCMAKE_SYSTEM_NAME={system}", f"-DCMAKE_SYSTEM_PROCESSOR={processor}"]
+    result = run(["cmake", "-S", SOURCE, "-B", tmp_path, *target])
+    assert result.returncode != 0
+    assert "supports only 64-bit Linux on x86-64 with glibc" in result.stderr
