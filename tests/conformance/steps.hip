@@ -237,7 +237,8 @@ const std::vector<Step> steps = {
     STEP("event", 60, ANYWHERE, create_and_destroy_event()),
     STEP("memset", 8, UNLESS_BUSY, hipMemset(fixture().buffer, 0, 64)),
     STEP("memcpy", 8, UNLESS_BUSY, hipMemcpy(fixture().buffer, host_buffer, 64, hipMemcpyHostToDevice)),
-    STEP("memset_async", 15, ANYWHERE, hipMemsetAsync(fixture().buffer, 0, 64, stream())),
+    // HIP 5.2 waits for the GPU whenever its buffer of fill patterns wraps around.
+    STEP("memset_async", 15, UNLESS_BUSY, hipMemsetAsync(fixture().buffer, 0, 64, stream())),
     STEP("memcpy_async", 8, UNLESS_BUSY,
          hipMemcpyAsync(fixture().buffer, host_buffer, 64, hipMemcpyHostToDevice, stream())),
     STEP("record", 8, ANYWHERE, hipEventRecord(fixture().recorded, stream())),
