@@ -42,12 +42,15 @@ int get_by_default_lookup(const char *version) {
   return kept(reader());
 }
 
-// This call does not start the runtime, which would use the loader itself.
+// This function does not start the runtime, which would use the loader itself. HIP 5.2 lacks it.
+hipError_t hipDrvGetErrorName(hipError_t error, const char **name) __attribute__((weak));
+
 int dlerror_survives_the_first_call(void) {
   if (dlopen("/no/such/library.so", RTLD_NOW))
     return 0;
-  dim3 one = {1, 1, 1};
-  (void)__hipPushCallConfiguration(one, one, 0, NULL);
+  const char *name = NULL;
+  if (hipDrvGetErrorName(hipSuccess, &name) != hipSuccess)
+    return 0;
   const char *message = dlerror();
   return message && strstr(message, "/no/such/library.so");
 }

@@ -165,10 +165,10 @@ def test_arguments_pass_through_intact(log):
     assert (wrapped.stdout, wrapped.returncode) == (bare.stdout, bare.returncode)
 
 
-@pytest.mark.parametrize("runtime", ["5", "7"])
+@pytest.mark.parametrize("runtime", REFERENCES)
 def test_pending_dlerror_survives_the_first_call(runtime):
     code = "answer(plugin().dlerror_survives_the_first_call())"
-    assert answers(script(runtime, code, STICKY)) == answers(script(runtime, code))
+    assert answers(script(runtime, code, STICKY)) == answers(script(runtime, code)) == [1]
 
 
 def test_errno_is_as_the_real_call_left_it(tmp_path):
@@ -226,8 +226,9 @@ def test_process_that_never_calls_hip_is_unchanged_prints_nothing_and_writes_no_
 
 @pytest.mark.parametrize("runtime", REFERENCES)
 def test_both_libraries_can_be_preloaded_together(runtime):
-    env = with_preloads(STICKY, BUILD / "lib/libhiperr-nvidia.so", LIBRARY)
-    assert answers(script(runtime, "oom(); ok(); answer(get())", env)) == [2]
+    for mode, expected in (STICKY, 2), (LEGACY, 0):
+        env = with_preloads(mode, BUILD / "lib/libhiperr-nvidia.so", LIBRARY)
+        assert answers(script(runtime, "oom(); ok(); answer(get())", env)) == [expected]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make a setuid program for another user")

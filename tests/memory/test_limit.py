@@ -185,7 +185,8 @@ def test_racing_threads_never_pass_the_limit(runtime):
     assert used_at_the_end == 0
 
 
-def test_count_is_right_with_a_million_live_allocations():
+@every_reference
+def test_count_is_right_with_a_million_live_allocations(runtime):
     env = preloaded(memory_limit=64 * 10**6) | {"SOFTHSA_MEM_MB": 8192}
-    held, used, used_at_the_end = answers(run(on("7", "tests/memory/churn", "many", 10**6 + 10, 64), env))
+    held, used, used_at_the_end = answers(run(on(runtime, "tests/memory/churn", "many", 10**6 + 10, 64), env))
     assert (held, used, used_at_the_end) == (64 * 10**6, 64 * 10**6, 0)
