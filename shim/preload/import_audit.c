@@ -9,7 +9,7 @@ static void audit_import(const char *name, void **slot, void *module) {
   if (strncmp(name + strspn(name, "_"), API_PREFIX, strlen(API_PREFIX)) != 0)
     return;
   if (function_is_unknown(&API_NAMES, name) && runtime_export(name))
-    notice("%s is newer than this hiperr and is not wrapped: a success of it erases no error", name);
+    notice("%s is newer than this hiperr, which does not see its calls", name);
   else if (function_index(&API_NAMES, name) >= 0 && module_holds(observed_runtime->module, (uintptr_t)*slot))
     notice("%s calls the runtime directly, as after RTLD_DEEPBIND, so hiperr does not see its calls",
            module_path(module));
