@@ -12,7 +12,6 @@ endif()
 
 add_subdirectory(shim/core)
 add_subdirectory(shim/preload)
-add_subdirectory(shim/hiprtc)
 add_subdirectory(shim/softgpu)
 add_subdirectory(shim/cli)
 include(cmake/Package.cmake)

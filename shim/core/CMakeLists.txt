@@ -1,2 +1,3 @@
-add_library(hiperr_core STATIC injection.c names.c path_pattern.c record.c roll_call.c runtime_rule.c settings.c text.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(hiperr_core STATIC ${sources})
 hiperr_target(hiperr_core)

@@ -1,5 +1,5 @@
 if(TARGET hiperr_cli)
   hiperr_unit_test(test_instances instances.c)
-  target_link_libraries(test_instances PRIVATE hiperr_frameworks)
+  target_link_libraries(test_instances PRIVATE hiperr_launcher)
   hiperr_python_tests()
 endif()

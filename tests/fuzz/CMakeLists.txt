@@ -1,6 +1,6 @@
 # libFuzzer targets for the parsers. CTest runs each for seconds, and scripts/fuzz for as long as asked.
 find_program(HIPERR_CLANG clang)
-if(NOT (HIPERR_CLANG AND TARGET hiperr_report))
+if(NOT (HIPERR_CLANG AND TARGET hiperr_launcher))
   message(STATUS "hiperr: no fuzz tests, as they need clang and the hiperr command's libraries")
   return()
 endif()
@@ -14,7 +14,7 @@ function(add_fuzzer name)
   list(TRANSFORM ARGN PREPEND ${shim}/ OUTPUT_VARIABLE sources)
   file(GLOB base ${shim}/cli/base/*.c)
   list(APPEND sources ${base} ${shim}/core/text.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
-  add_custom_command(OUTPUT fuzz_${name} DEPENDS ${sources} hiperr_report VERBATIM
+  add_custom_command(OUTPUT fuzz_${name} DEPENDS ${sources} hiperr_launcher VERBATIM
     COMMAND ${HIPERR_CLANG} -std=gnu11 -D_GNU_SOURCE -DGLIB_DISABLE_DEPRECATION_WARNINGS -O1 -g -fsanitize=fuzzer,address,undefined
             -fno-sanitize-recover=all -I${shim} ${HIPERR_GLIB_CFLAGS} ${sources} ${HIPERR_GLIB_LDFLAGS} -o fuzz_${name})
   add_custom_target(fuzz-${name} ALL DEPENDS fuzz_${name})

@@ -1,4 +1,4 @@
-if(TARGET hiperr_report)
+if(TARGET hiperr_launcher)
   foreach(level 0 2)
     hiperr_hip_program(suite-O${level} SOURCES suite.hip OPTIONS -O${level} -lgtest_main -lgtest)
   endforeach()

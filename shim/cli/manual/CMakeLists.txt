@@ -1,6 +1,6 @@
 add_executable(hiperr_manual_writer completion.c main.c man_page.c reference_page.c)
 hiperr_target(hiperr_manual_writer)
-target_link_libraries(hiperr_manual_writer PRIVATE hiperr_options)
+target_link_libraries(hiperr_manual_writer PRIVATE hiperr_launcher)
 
 add_custom_command(OUTPUT hiperr.1 hiperr.bash tables.bash commands.md
   COMMAND hiperr_manual_writer

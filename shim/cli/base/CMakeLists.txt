@@ -1,1 +1,0 @@
-hiperr_cli_layer(input.c intern.c message.c numbers.c text.c)

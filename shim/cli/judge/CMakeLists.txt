@@ -1,1 +1,0 @@
-hiperr_cli_layer(changes.c history.c)

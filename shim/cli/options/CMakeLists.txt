@@ -1,1 +1,0 @@
-hiperr_cli_layer(arguments.c help.c interface.c)

@@ -1,1 +1,0 @@
-hiperr_cli_layer(script.c source.c)

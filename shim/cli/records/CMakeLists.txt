@@ -1,1 +1,0 @@
-hiperr_cli_layer(folder.c record_file.c)

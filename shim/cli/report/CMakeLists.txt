@@ -1,1 +1,0 @@
-hiperr_cli_layer(merge.c report.c)

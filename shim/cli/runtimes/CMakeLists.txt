@@ -1,1 +1,0 @@
-hiperr_cli_layer(runtime_choice.c)

@@ -1,1 +1,0 @@
-preload_sources(hooks.c watch.c)

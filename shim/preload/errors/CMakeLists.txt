@@ -1,1 +1,0 @@
-preload_sources(kept_legacy.c policy.c runtime_slots.c thread_errors.c)

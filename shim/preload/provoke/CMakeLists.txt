@@ -1,1 +1,0 @@
-preload_sources(allocation_shape.c allocations.c devices.c injector.c ledger.c memory_limit.c)

@@ -1,1 +1,0 @@
-preload_sources(bytecode.c layout.c objects.c replay.c stack.c)
