@@ -12,7 +12,7 @@ set(HIPERR_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 set(HIPERR_SOFTGPU_SUBDIR hiperr/softgpu)
 
 function(hiperr_target name)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/shim)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   target_compile_options(${name} PRIVATE -Wall -Wextra $<$<BOOL:${HIPERR_WERROR}>:-Werror>)
   if(HIPERR_SANITIZE)

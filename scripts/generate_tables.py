@@ -3,7 +3,7 @@
 
 Every export that returns the API's error type gets a line. A new function is PLAIN, with a remark if its
 name suggests another role. No row is removed, so one release at a time will do, and rows that were written
-from the source of a release stay. docs/architecture.md has the commands.
+from the source of a release stay. docs/dev/architecture.md has the commands.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
-TABLES = SCRIPTS.parent / "shim/core/tables"
+TABLES = SCRIPTS.parent / "common/tables"
 MAY_HAVE_A_ROLE = re.compile(
     "[Aa]lloc|Free|Release|Launch|ArrayCreate|Mem(Create|Map|Unmap|GetInfo)|Reset|Error|Proc|Entry|Properties"
 )
@@ -110,7 +110,7 @@ def add_exports(releases: list[Headers], exports: set[str], wrapped: Table, othe
         name = written_name(symbol)
         words = [count for release in releases for declared, count in release.stack_words if declared == name]
         if words:
-            remark = ": check its role in shim/core/roles.h" if MAY_HAVE_A_ROLE.search(name) else ""
+            remark = ": check its role in common/roles.h" if MAY_HAVE_A_ROLE.search(name) else ""
             wrapped.add(symbol, str(max(words)), "PLAIN", remark=remark)
             wrapped.raise_number(symbol, max(words))
         elif any(re.search(rf"\b{name}\s*\(", release.text) for release in releases):

@@ -1,4 +1,4 @@
-hiperr_unit_test(stream_table stream_table.c ${PROJECT_SOURCE_DIR}/shim/preload/changes/streams.c)
+hiperr_unit_test(stream_table stream_table.c ${PROJECT_SOURCE_DIR}/shim/changes/streams.c)
 hiperr_hip_program(shapes SOURCES shapes.hip)
 hiperr_hip_program(libsweep_kernel.so SOURCES kernel.hip OPTIONS -shared)
 add_custom_command(OUTPUT kernel.hsaco DEPENDS kernel.hip VERBATIM

@@ -1,6 +1,6 @@
 // The table of streams, with more of them than a runtime on the software GPU can make.
 #include "../unit/unit.h"
-#include "preload/changes/streams.h"
+#include "shim/changes/streams.h"
 
 enum { MANY = 100000, SPACING = 0x250, LONG_LIVED = 0x10 };
 

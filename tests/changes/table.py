@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harness import SOURCE, preloaded
 
-TABLES = SOURCE / "shim/core/tables"
+TABLES = SOURCE / "common/tables"
 UNDEFINED = -1
 
 

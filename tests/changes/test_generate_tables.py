@@ -5,7 +5,7 @@ import sys
 
 from harness import SOURCE, run, runtime_folder
 
-TABLES = SOURCE / "shim/core/tables"
+TABLES = SOURCE / "common/tables"
 
 
 def test_what_is_new_is_listed_and_newer_rows_stay(tmp_path):
@@ -26,7 +26,7 @@ def test_what_is_new_is_listed_and_newer_rows_stay(tmp_path):
     result = run([sys.executable, SOURCE / "scripts/generate_tables.py", *arguments])
 
     assert result.stdout.splitlines() == [
-        "added FUNCTION(hipMallocAsync, 0, PLAIN): check its role in shim/core/roles.h",
+        "added FUNCTION(hipMallocAsync, 0, PLAIN): check its role in common/roles.h",
         "added FUNCTION(hipMemcpy2D, 1, PLAIN)",
         "added ERROR(hipErrorInvalidTexture, 912)",
     ], result.stderr

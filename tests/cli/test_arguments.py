@@ -6,7 +6,7 @@ import pytest
 from cli.support import checked
 from harness import BUILD, SOURCE, hiperr
 
-MANUAL = BUILD / "shim/cli/manual"
+MANUAL = BUILD / "cli/run/manual"
 COMMANDS = ["run", "compare", "explore", "report", "doctor"]
 
 

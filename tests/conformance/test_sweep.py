@@ -7,7 +7,7 @@ import pytest
 from conformance.pairings import RULE_CHANGING, every_pairing, output_of
 from harness import RUNTIMES, SOURCE
 
-TABLE = SOURCE / "shim/core/tables/hip_functions.def"
+TABLE = SOURCE / "common/tables/hip_functions.def"
 FUNCTIONS = re.findall(r"^FUNCTION\((\w+),", TABLE.read_text(), re.MULTILINE)
 MISSING = -1
 

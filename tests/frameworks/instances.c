@@ -1,5 +1,5 @@
-#include "cli/frameworks/outcomes.h"
-#include "cli/frameworks/tests.h"
+#include "cli/analysis/frameworks/outcomes.h"
+#include "cli/analysis/frameworks/tests.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -5,18 +5,18 @@ if(NOT (HIPERR_CLANG AND TARGET hiperr_launcher))
   return()
 endif()
 
-set(shim ${PROJECT_SOURCE_DIR}/shim)
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HIPERR_GLIB QUIET IMPORTED_TARGET glib-2.0)
 
 # The target is compiled apart from the project, which need not be built by clang.
 function(add_fuzzer name)
-  list(TRANSFORM ARGN PREPEND ${shim}/ OUTPUT_VARIABLE sources)
-  file(GLOB base ${shim}/cli/base/*.c)
-  list(APPEND sources ${base} ${shim}/core/text.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE sources)
+  file(GLOB base ${PROJECT_SOURCE_DIR}/cli/*.c)
+  list(APPEND sources ${base} ${PROJECT_SOURCE_DIR}/common/text.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
   add_custom_command(OUTPUT fuzz_${name} DEPENDS ${sources} hiperr_launcher VERBATIM
     COMMAND ${HIPERR_CLANG} -std=gnu11 -D_GNU_SOURCE -DGLIB_DISABLE_DEPRECATION_WARNINGS -O1 -g -fsanitize=fuzzer,address,undefined
-            -fno-sanitize-recover=all -I${shim} ${HIPERR_GLIB_CFLAGS} ${sources} ${HIPERR_GLIB_LDFLAGS} -o fuzz_${name})
+            -fno-sanitize-recover=all -I${PROJECT_SOURCE_DIR} ${HIPERR_GLIB_CFLAGS} ${sources} ${HIPERR_GLIB_LDFLAGS} -o fuzz_${name})
   add_custom_target(fuzz-${name} ALL DEPENDS fuzz_${name})
 
   # This gives the source the project's warnings and lint.
@@ -28,5 +28,5 @@ function(add_fuzzer name)
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
-add_fuzzer(records cli/records/record_file.c cli/judge/history.c cli/judge/changes.c core/names.c core/record.c)
-add_fuzzer(suppressions cli/findings/suppressions.c cli/findings/kinds.c cli/findings/frames.c)
+add_fuzzer(records cli/analysis/records/record_file.c cli/analysis/judge/history.c cli/analysis/judge/changes.c common/names.c common/record.c)
+add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/findings/kinds.c cli/analysis/findings/frames.c)

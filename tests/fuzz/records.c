@@ -1,7 +1,7 @@
 // Parses arbitrary bytes as a record file, and judges what is readable in them.
-#include "cli/frameworks/tests.h"
-#include "cli/judge/changes.h"
-#include "cli/judge/history.h"
+#include "cli/analysis/frameworks/tests.h"
+#include "cli/analysis/judge/changes.h"
+#include "cli/analysis/judge/history.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Parses arbitrary bytes as a suppression file, and matches its lines against a finding.
-#include "cli/findings/suppressions.h"
+#include "cli/analysis/findings/suppressions.h"
 
 #include <string.h>
 

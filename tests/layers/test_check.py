@@ -6,8 +6,9 @@ import sys
 import pytest
 from harness import SOURCE, run
 
+LAYERS = "common tool/low tool/high\n\nother"
 SOUND = {
-    "core/names.c": "int names;",
+    "common/names.c": "int names;",
     "tool/low/base.h": "",
     "tool/low/base.c": '#include "tool/low/base.h"\nextern int names; int base(void) { return names; }',
     "tool/high/top.h": "",
@@ -17,19 +18,19 @@ SOUND = {
 
 
 def check(folder, changes):
-    shim, objects = folder / "shim", folder / "build/shim"
+    root, objects = folder / "source", folder / "build/tool"
     objects.mkdir(parents=True)
     commands = []
-    for name, text in (SOUND | changes | {"layers.txt": "core\ntool low high\nother\n"}).items():
-        file = shim / name
+    for name, text in (SOUND | changes | {"layers.txt": LAYERS}).items():
+        file = root / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text + "\n")
         if file.suffix == ".c":
-            command = f"cc -I{shim} -o {file.stem}.o -c {file}"
+            command = f"cc -I{root} -o {file.stem}.o -c {file}"
             run(command.split(), cwd=objects, check=True)
             commands.append({"directory": str(objects), "command": command, "file": str(file)})
     (folder / "build/compile_commands.json").write_text(json.dumps(commands))
-    return run([sys.executable, SOURCE / "scripts/check_layers.py", shim, folder / "build"])
+    return run([sys.executable, SOURCE / "scripts/check_layers.py", root, folder / "build"])
 
 
 def test_a_sound_tree_passes(tmp_path):
@@ -49,7 +50,7 @@ def test_a_sound_tree_passes(tmp_path):
             "tool/low/up uses tool/high/top",
         ),
         ({"tool/low/up.h": '#include "other/side.h"'}, "belongs to another part"),
-        ({"core/up.h": '#include "tool/low/base.h"'}, "belongs to another part"),
+        ({"common/up.h": '#include "tool/low/base.h"'}, "belongs to another part"),
         ({"tool/new/thing.c": "int thing;"}, "tool/new/thing lies in no layer"),
         (
             {

@@ -23,7 +23,7 @@ def git_url(tmp_path_factory):
     """A repository that holds the sources as they are now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
     shutil.copy(SOURCE / "CMakeLists.txt", folder)
-    for name in ("cmake", "include", "shim", "tests"):
+    for name in ("cli", "cmake", "common", "include", "shim", "softgpu", "tests"):
         shutil.copytree(SOURCE / name, folder / name)
     git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in ("init -b main", "add .", "commit -m sources"):

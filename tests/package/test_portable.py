@@ -96,7 +96,7 @@ def test_the_main_job_runs_under_the_loader_of_glibc_2_28(prefix, old_system):
 
 
 @pytest.mark.skipif(
-    "MINIMAL_ROOT" not in os.environ, reason="MINIMAL_ROOT names no root; see docs/testing.md"
+    "MINIMAL_ROOT" not in os.environ, reason="MINIMAL_ROOT names no root; see docs/dev/testing.md"
 )
 def test_the_main_job_runs_in_a_root_that_has_only_hip(prefix):
     root = Path(os.environ["MINIMAL_ROOT"])

@@ -4,7 +4,7 @@ import re
 
 from harness import BUILD, LIBRARY, RUNTIMES, SOURCE, run, runtime_folder
 
-TABLES = SOURCE / "shim/core/tables"
+TABLES = SOURCE / "common/tables"
 LOADER = "dlsym dlvsym dlclose __asan_default_options hiperr_releases"
 ENVIRONMENT = "setenv unsetenv putenv clearenv"
 CHILDREN = (

@@ -50,7 +50,7 @@ PROGRAM = """
 #endif
 #undef NDEBUG
 #include <assert.h>
-#include "preload/python/layout.c"
+#include "shim/python/layout.c"
 int main(void) {
   const struct python_layout *layout = python_layout(PY_MINOR_VERSION);
   assert(layout->object.ascii_data == sizeof(PyASCIIObject));
@@ -80,7 +80,7 @@ def test_the_table(python, tmp_path):
         for role in OPCODES
     ]
     headers = python.parents[1] / "include"
-    includes = [f"-I{folder}" for folder in (harness.SOURCE / "shim", headers, headers / python.name)]
+    includes = [f"-I{folder}" for folder in (harness.SOURCE, headers, headers / python.name)]
     built = harness.run(
         ["gcc", "-xc", "-", "-o", tmp_path / "check", *includes], input="\n".join([*lines, "}"])
     )

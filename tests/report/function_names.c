@@ -1,4 +1,4 @@
-#include "cli/binary/cxx_names.h"
+#include "cli/analysis/binary/cxx_names.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

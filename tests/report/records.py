@@ -1,4 +1,4 @@
-"""Writes record files as docs/records.md describes them, for histories that no short program has."""
+"""Writes record files as docs/dev/records.md describes them, for histories that no short program has."""
 
 import json
 import struct

@@ -23,7 +23,7 @@ def test_the_table_has_exactly_the_functions_that_changed(releases, old, new, tm
     shared = before.keys() & after.keys() & exports(releases.library(old))
     assert len(shared) > 300
     changed = {name for name in shared if set(differences(before[name], after[name])) - HARMLESS}
-    table = (SOURCE / "shim/preload/bridge/differences.def").read_text()
+    table = (SOURCE / "shim/bridge/differences.def").read_text()
     assert set(re.findall(rf"^DIFFERENCE\((\w+), {new},", table, re.MULTILINE)) == changed | UNTYPED[new]
 
 

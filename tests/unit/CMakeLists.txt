@@ -1,6 +1,6 @@
 hiperr_unit_test(settings settings.c)
 hiperr_unit_test(names names.c)
-set(base ${PROJECT_SOURCE_DIR}/shim/preload/base)
+set(base ${PROJECT_SOURCE_DIR}/shim/base)
 hiperr_unit_test(map map.c ${base}/map.c ${base}/memory.c ${base}/lock.c)
 target_link_libraries(map PRIVATE -pthread)
 hiperr_unit_test(text text.c)

@@ -1,4 +1,4 @@
-#include "preload/base/map.h"
+#include "shim/base/map.h"
 
 #include <stdlib.h>
 

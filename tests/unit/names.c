@@ -1,4 +1,4 @@
-#include "core/names.h"
+#include "common/names.h"
 
 #include "unit.h"
 

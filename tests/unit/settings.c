@@ -1,11 +1,11 @@
-#include "core/settings.h"
+#include "common/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "core/path_pattern.h"
+#include "common/path_pattern.h"
 #include "unit.h"
 
 static struct settings settings;

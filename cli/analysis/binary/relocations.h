@@ -1,0 +1,18 @@
+// The pointers that the loader writes into a binary's data.
+#ifndef HIPERR_CLI_BINARY_RELOCATIONS_H
+#define HIPERR_CLI_BINARY_RELOCATIONS_H
+
+#include "cli/analysis/binary/binary.h"
+
+struct pointer {
+  uint64_t address;   // where it leads within this binary; 0 if it leads into another
+  const char *symbol; // what the loader looks up for it, or NULL
+};
+
+struct relocations *relocations_new(const struct binary *binary);
+void relocations_free(struct relocations *relocations);
+
+// Where nothing is relocated, this is the word in the file.
+struct pointer relocations_pointer_at(const struct relocations *relocations, uint64_t place);
+
+#endif

@@ -1,0 +1,22 @@
+// Names the function, file and line of an address, from DWARF or else the symbol tables.
+#ifndef HIPERR_CLI_BINARY_SYMBOLS_H
+#define HIPERR_CLI_BINARY_SYMBOLS_H
+
+#include "cli/analysis/binary/binary.h"
+
+// The texts are interned, and NULL if unknown.
+struct source_position {
+  const char *function;
+  const char *file;
+  int line;
+  const char *return_type; // of the function, without typedefs
+  const void *scope;       // equal within one function, or one inlined copy of it
+};
+
+struct symbols *symbols_new(const struct binary *binary);
+void symbols_free(struct symbols *symbols);
+
+// At least one struct source_position: the inlined functions, innermost first, then the one that holds them.
+GArray *symbols_look_up(struct symbols *symbols, uint64_t address);
+
+#endif

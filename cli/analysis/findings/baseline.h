@@ -1,0 +1,19 @@
+// The findings of an earlier JSON report, which do not fail a gate.
+#ifndef HIPERR_CLI_FINDINGS_BASELINE_H
+#define HIPERR_CLI_FINDINGS_BASELINE_H
+
+#include "cli/analysis/findings/finding.h"
+#include "cli/analysis/findings/sources.h"
+
+enum { JSON_REPORT_VERSION = 1 };
+
+// NULL on failure.
+struct baseline *baseline_read(const char *path, GError **error);
+void baseline_free(struct baseline *baseline);
+
+// For each incident that is merged into a finding.
+void baseline_observe(struct baseline *baseline, struct finding *finding, const struct incident *incident);
+// Sets `in_baseline` of the findings, which have their fingerprints.
+void baseline_mark(struct baseline *baseline, const GPtrArray *findings, struct sources *sources);
+
+#endif

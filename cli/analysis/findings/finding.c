@@ -1,0 +1,163 @@
+#include "cli/analysis/findings/finding.h"
+
+#include "cli/analysis/findings/kinds.h"
+#include "cli/analysis/frameworks/tests.h"
+#include "cli/intern.h"
+#include "cli/numbers.h"
+#include "cli/text.h"
+
+#include <string.h>
+
+// The other end of a call that HIP 7 refuses is where its capture began, which does not make it another
+// mistake.
+const struct site *identifying_reader(const struct incident *incident) {
+  return incident->rule && incident->verdict.severity == SEVERITY_ERROR ? NULL : incident->reader;
+}
+
+// The reader's test is part of the key, as each is a test that breaks. The origin's is not: one line needs
+// one fix.
+static char *finding_key(const struct incident *incident) {
+  const struct site *reader = identifying_reader(incident);
+  return g_strdup_printf("%d %p %p %p %p %p %p", incident->kind, incident->rule, incident->error,
+                         incident->origin->identity, incident->previous ? incident->previous->identity : NULL,
+                         reader ? reader->identity : NULL, reader ? reader->test : NULL);
+}
+
+static void free_finding(void *data) {
+  struct finding *finding = data;
+  g_hash_table_unref(finding->tests);
+  g_hash_table_unref(finding->test_types);
+  g_hash_table_unref(finding->hosts);
+  g_hash_table_unref(finding->programs);
+  g_array_unref(finding->ranks);
+  g_free(finding);
+}
+
+GHashTable *finding_table_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_finding);
+}
+
+static void add_test(struct finding *finding, const struct site *site) {
+  text_set_add(finding->tests, site->test);
+  text_set_add(finding->test_types, site->test_type);
+}
+
+struct finding *finding_table_add(GHashTable *table, const struct incident *incident,
+                                  const struct process *process) {
+  g_autofree char *key = finding_key(incident);
+  struct finding *finding = g_hash_table_lookup(table, key);
+  if (!finding) {
+    finding = g_new(struct finding, 1);
+    *finding = (struct finding){.first = *incident,
+                                .tests = text_set_new(),
+                                .test_types = text_set_new(),
+                                .hosts = text_set_new(),
+                                .programs = text_set_new(),
+                                .ranks = g_array_new(false, false, sizeof(int))};
+    finding->first.count = 0;
+    finding->has_unnamed_reader = incident->reader && !incident->reader->test;
+    g_hash_table_insert(table, g_steal_pointer(&key), finding);
+  }
+  struct tally *latest = &finding->latest;
+  if (latest->run != process->run)
+    *latest = (struct tally){.run = process->run};
+  latest->count = add_counts(latest->count, incident->count);
+  finding->first.count = MAX(finding->first.count, latest->count);
+  finding->first.flags |= incident->flags & (FAILURE_INJECTED | FAILURE_LIMITED);
+  add_test(finding, incident->origin);
+  if (incident->reader)
+    add_test(finding, incident->reader);
+
+  if (latest->last_process == process->number)
+    return finding;
+  latest->last_process = process->number;
+  latest->process_count++;
+  finding->process_count = MAX(finding->process_count, latest->process_count);
+  text_set_add(finding->hosts, process->host);
+  text_set_add(finding->programs, process->program);
+  if (process->rank >= 0)
+    g_array_append_val(finding->ranks, process->rank);
+  return finding;
+}
+
+static int compare_sites(const struct site *a, const struct site *b) {
+  if (!a || !b)
+    return COMPARE(a != NULL, b != NULL);
+  const struct frame *x = a->handler, *y = b->handler;
+  int order = g_strcmp0(x->line ? x->file : x->module, y->line ? y->file : y->module);
+  if (!order)
+    order = x->line || y->line ? COMPARE(x->line, y->line) : COMPARE(x->offset, y->offset);
+  return order ? order : strcmp(a->call, b->call);
+}
+
+static int compare_findings(const void *left, const void *right) {
+  const struct incident *a = &(*(struct finding *const *)left)->first;
+  const struct incident *b = &(*(struct finding *const *)right)->first;
+  int order = COMPARE(verdict_on(a).severity, verdict_on(b).severity);
+  if (!order)
+    order = COMPARE(a->kind, b->kind);
+  if (!order)
+    order = compare_sites(a->origin, b->origin);
+  if (!order)
+    order = g_strcmp0(a->error, b->error);
+  if (!order)
+    order = g_strcmp0(a->rule, b->rule);
+  if (!order)
+    order = compare_sites(a->previous, b->previous);
+  if (!order)
+    order = compare_sites(a->reader, b->reader);
+  return order || !a->reader ? order : g_strcmp0(a->reader->test, b->reader->test);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+  return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+static void sort_ranks(GArray *ranks) {
+  g_array_sort(ranks, compare_ranks);
+  guint kept = 0;
+  for (guint i = 0; i < ranks->len; i++)
+    if (!kept || g_array_index(ranks, int, i) != g_array_index(ranks, int, kept - 1))
+      g_array_index(ranks, int, kept++) = g_array_index(ranks, int, i);
+  g_array_set_size(ranks, kept);
+}
+
+GPtrArray *finding_table_sorted(GHashTable *table) {
+  GPtrArray *sorted = g_ptr_array_new();
+  GHashTableIter findings;
+  g_hash_table_iter_init(&findings, table);
+  for (void *finding; g_hash_table_iter_next(&findings, NULL, &finding);) {
+    sort_ranks(((struct finding *)finding)->ranks);
+    g_ptr_array_add(sorted, finding);
+  }
+  g_ptr_array_sort(sorted, compare_findings);
+  return sorted;
+}
+
+enum severity finding_severity(const struct finding *finding) {
+  return verdict_on(&finding->first).severity;
+}
+
+bool finding_changes_a_read(const struct finding *finding) {
+  return finding->first.reader && kind_rows[finding->first.kind].changes_a_read;
+}
+
+bool finding_fails(const struct finding *finding, const struct report_options *options) {
+  return !finding->in_baseline && finding_severity(finding) <= options->fail_on;
+}
+
+static gboolean is_test(void *known, G_GNUC_UNUSED void *value, void *test) {
+  return test_is_instance(test, known);
+}
+
+bool finding_involves_test(const struct finding *finding, const char *test) {
+  return g_hash_table_find(finding->tests, is_test, (void *)test);
+}
+
+static gboolean is_program(void *known, G_GNUC_UNUSED void *value, void *program) {
+  return g_str_equal(strchr(program, '/') ? known : file_name(known), program);
+}
+
+bool finding_involves_program(const struct finding *finding, const char *program) {
+  return g_hash_table_find(finding->programs, is_program, (void *)program);
+}

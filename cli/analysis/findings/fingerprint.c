@@ -1,0 +1,61 @@
+#include "cli/analysis/findings/fingerprint.h"
+
+#include "cli/analysis/findings/kinds.h"
+#include "cli/numbers.h"
+#include "cli/text.h"
+#include "common/hash.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+  return hash_bytes(hash, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+static uint64_t hash_site_names(uint64_t hash, const struct site *site) {
+  const struct frame *handler = site->handler;
+  const char *home = handler->file ? handler->file : handler->module;
+  const char *function = handler->function ? handler->function : handler->test; // as in a stripped test
+  return hash_text(hash_text(hash_text(hash, site->call), function), home ? file_name(home) : NULL);
+}
+
+static uint64_t hash_names(const struct incident *incident) {
+  uint64_t hash = hash_text(hash_text(HASH_SEED, kind_name(incident->kind)), incident->error);
+  if (incident->rule)
+    hash = hash_text(hash, incident->rule);
+  hash = hash_site_names(hash, incident->origin);
+  const struct site *reader = identifying_reader(incident);
+  return reader ? hash_text(hash_site_names(hash, reader), reader->test) : hash;
+}
+
+static uint32_t hash_source(const struct incident *incident, struct sources *sources) {
+  const struct site *ends[] = {incident->origin, identifying_reader(incident)};
+  uint64_t hash = HASH_SEED;
+  for (size_t i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
+    const struct frame *handler = ends[i]->handler;
+    if (!handler->file || !handler->line)
+      continue;
+    const struct source_line *line = sources_line(sources, handler);
+    if (!line)
+      return 0;
+    hash = hash_bytes(hash, &line->hash, sizeof line->hash);
+  }
+  return hash == HASH_SEED ? 0 : MAX((uint32_t)(hash >> 32), 1);
+}
+
+void fingerprints_assign(const GPtrArray *findings, struct sources *sources) {
+  g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < findings->len; i++) {
+    struct finding *finding = findings->pdata[i];
+    struct fingerprint *print = &finding->fingerprint;
+    print->names = hash_names(&finding->first);
+    print->source = hash_source(&finding->first, sources);
+    print->ordinal = count_one_more(counts, hash_bytes(print->names, &print->source, sizeof print->source));
+    print->name_ordinal = count_one_more(counts, print->names);
+  }
+}
+
+char *fingerprint_text(struct fingerprint fingerprint) {
+  return g_strdup_printf("%016" PRIx64 "-%08" PRIx32 "-%u", fingerprint.names, fingerprint.source,
+                         fingerprint.ordinal);
+}

@@ -1,0 +1,18 @@
+// Which frames of a site mean something to a person.
+#ifndef HIPERR_CLI_FINDINGS_FRAMES_H
+#define HIPERR_CLI_FINDINGS_FRAMES_H
+
+#include "cli/analysis/sites/site.h"
+
+bool is_handled_in_script(const struct site *site);
+
+// The line of the call: the script's, if a script handles the result.
+const struct frame *calling_frame(const struct site *site);
+
+// Whether unrelated calls share this frame: generated code, and what ctypes calls every function through.
+bool is_gateway(const struct frame *frame);
+
+// The callers (const struct frame *) of the calling frame that tell how it was reached, innermost first.
+GPtrArray *telling_callers(const struct site *site);
+
+#endif

@@ -1,0 +1,107 @@
+// CTest. It prints only names and verdicts, and keeps each test's command and output in a log.
+#include "cli/analysis/frameworks/framework.h"
+#include "cli/analysis/frameworks/patterns.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { OUTSIDE, RUNNING };
+
+static enum outcome outcome_in(const char *verdict) {
+  static const struct {
+    const char *words;
+    enum outcome outcome;
+  } verdicts[] = {
+      {"   Passed", OUTCOME_PASSED},   {"***Exception", OUTCOME_CRASHED}, {"***Timeout", OUTCOME_TIMED_OUT},
+      {"***Skipped", OUTCOME_SKIPPED}, {"***Not Run", OUTCOME_SKIPPED},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++)
+    if (g_str_has_prefix(verdict, verdicts[i].words))
+      return verdicts[i].outcome;
+  return OUTCOME_FAILED;
+}
+
+// CTest may show the output of failed tests alone, so what other frameworks print under it cannot be
+// compared.
+static bool read_line(struct outcomes *outcomes, struct reading *reading, const char *line) {
+  static const char project[] = "Test project ";
+  if (g_str_has_prefix(line, project) && line[strlen(project)] == '/') {
+    g_ptr_array_add(outcomes->ctest_folders, g_strdup(line + strlen(project)));
+    outcomes->saw_framework = true;
+    reading->stage = RUNNING;
+  } else if (g_str_has_prefix(line, "Total Test time (real) =")) {
+    reading->stage = OUTSIDE;
+  } else if (reading->stage == RUNNING && strstr(line, " ...")) {
+    // The name may hold dots too: the padding is the last, and a crash puts some words before its verdict.
+    g_auto(GStrv) result =
+        match("^[ \\d/]*Test +#\\d+: (.+) \\.{3,}(?:[\\w ]*(?=\\*))?((?:\\*\\*\\*|   Passed).*)", line);
+    if (result)
+      outcomes_add(outcomes, result[1], outcome_in(result[2]));
+  }
+  return reading->stage == RUNNING;
+}
+
+static char **split_command(const char *quoted) {
+  char **words = g_strsplit(quoted, "\" \"", -1);
+  for (char **word = words; *word; word++) {
+    g_autofree char *written = *word;
+    char *real = g_path_is_absolute(written) ? realpath(written, NULL) : NULL;
+    *word = real ? real : g_path_get_basename(written);
+  }
+  return words;
+}
+
+static void read_log(struct outcomes *outcomes, FILE *log,
+                     void (*feed)(struct outcomes *, const char *, size_t)) {
+  struct test *test = NULL;
+  g_autofree char *line = NULL;
+  for (size_t capacity = 0; getline(&line, &capacity, log) > 0;) {
+    g_auto(GStrv) name = strstr(line, " Test: ") ? match("^\\d+/\\d+ Test: (.+)", line) : NULL;
+    g_auto(GStrv) command = test && !test->command ? match("^Command: \"(.*)\"$", line) : NULL;
+    if (name) {
+      test = g_hash_table_lookup(outcomes->by_name, name[1]);
+    } else if (command) {
+      test->command = split_command(command[1]);
+      test->inner = outcomes_new();
+    } else if (test && test->inner) {
+      feed(test->inner, line, strlen(line));
+    }
+  }
+}
+
+// The newest, as a dashboard run (ctest -T Test) puts a tag in the name.
+static FILE *open_log(const char *folder) {
+  g_autofree char *temporary = g_build_filename(folder, "Testing/Temporary", NULL);
+  g_autoptr(GDir) logs = g_dir_open(temporary, 0, NULL);
+  g_autofree char *newest = NULL;
+  gint64 newest_time = 0;
+  for (const char *name; logs && (name = g_dir_read_name(logs));) {
+    g_autofree char *path = g_build_filename(temporary, name, NULL);
+    struct stat status;
+    if (!g_pattern_match_simple("LastTest.log*", name) && !g_pattern_match_simple("LastTest_*.log*", name))
+      continue;
+    if (stat(path, &status) != 0)
+      continue;
+    gint64 time = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+    if (time > newest_time) {
+      newest_time = time;
+      g_free(newest);
+      newest = g_steal_pointer(&path);
+    }
+  }
+  return newest ? fopen(newest, "re") : NULL;
+}
+
+static void finish(struct outcomes *outcomes, void (*feed)(struct outcomes *, const char *, size_t)) {
+  for (unsigned i = 0; i < outcomes->ctest_folders->len; i++) {
+    FILE *log = open_log(outcomes->ctest_folders->pdata[i]);
+    if (log) {
+      read_log(outcomes, log, feed);
+      fclose(log);
+    }
+  }
+}
+
+const struct framework ctest = {.read_line = read_line, .finish = finish};

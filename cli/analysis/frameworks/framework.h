@@ -1,0 +1,36 @@
+// What hiperr knows of one test framework. Each has a file that fills this in, and leaves NULL what it lacks.
+#ifndef HIPERR_CLI_FRAMEWORKS_FRAMEWORK_H
+#define HIPERR_CLI_FRAMEWORKS_FRAMEWORK_H
+
+#include "cli/analysis/frameworks/call_stack.h"
+#include "cli/analysis/frameworks/tally.h"
+#include "cli/analysis/frameworks/test_functions.h"
+
+struct framework {
+  // Compiled tests.
+  const char *mark;  // text that a binary holds if it has the framework or tests of it, stripped or not
+  const char *scope; // part of the name of the framework's function that calls a test
+  void (*find_tests)(struct test_functions *functions);
+  // The test that a function is or lies within, by its short name alone.
+  const char *(*test_of_function)(struct test_functions *functions, const char *function);
+  // The role of the function that the first of these frames has called, as `struct owner` has it.
+  unsigned (*role_of_callee)(const struct machine_frame *frames, size_t count);
+
+  // Interpreted tests. Like all names of tests, the result is interned, or NULL.
+  const char *(*test_of_script)(const struct call_stack *stack);
+  bool is_in_first_fingerprints; // what test_of_script gives is part of fingerprints of the first form
+
+  // Whether the name that the framework prints belongs to the test as the above name it.
+  bool (*is_instance)(const char *printed, const char *test);
+
+  // Takes a line of output without colours. True if no other framework is to see it.
+  bool (*read_line)(struct outcomes *outcomes, struct reading *reading, const char *line);
+  // After the last line. `feed` reads further output that the framework has put elsewhere.
+  void (*finish)(struct outcomes *outcomes, void (*feed)(struct outcomes *, const char *, size_t));
+
+  // Narrows a command to the test, of which `instances` holds the printed names that the whole command ran.
+  // It may put files into `folder`. False if it cannot, as when the name is not of this framework's form.
+  bool (*select)(const char *test, char **instances, const char *folder, char **command, char ***environment);
+};
+
+#endif

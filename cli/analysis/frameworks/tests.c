@@ -1,0 +1,151 @@
+#include "cli/analysis/frameworks/tests.h"
+
+#include "cli/analysis/frameworks/frameworks.h"
+#include "cli/analysis/frameworks/sections.h"
+
+#include <string.h>
+
+struct test_finder {
+  GHashTable *binaries[FRAMEWORK_COUNT]; // from a struct code to its test_functions, or to NULL
+};
+
+static void free_functions(void *functions) {
+  if (functions)
+    test_functions_free(functions);
+}
+
+struct test_finder *test_finder_new(void) {
+  struct test_finder *finder = g_new(struct test_finder, 1);
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
+    finder->binaries[i] = g_hash_table_new_full(NULL, NULL, NULL, free_functions);
+  return finder;
+}
+
+void test_finder_free(struct test_finder *finder) {
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
+    g_hash_table_unref(finder->binaries[i]);
+  g_free(finder);
+}
+
+// NULL if the binary has nothing of that framework.
+static struct test_functions *functions_in(struct test_finder *finder, size_t framework, struct code *code) {
+  void *functions = NULL;
+  if (!code || g_hash_table_lookup_extended(finder->binaries[framework], code, NULL, &functions))
+    return functions;
+  if (frameworks[framework]->mark && holds_text(code_binary(code), frameworks[framework]->mark)) {
+    functions = test_functions_new(code);
+    frameworks[framework]->find_tests(functions);
+  }
+  g_hash_table_insert(finder->binaries[framework], code, functions);
+  return functions;
+}
+
+const char *test_of_function(struct test_finder *finder, struct code *code, const char *function) {
+  const char *test = NULL;
+  for (size_t i = 0; !test && i < FRAMEWORK_COUNT; i++) {
+    struct test_functions *functions = frameworks[i]->test_of_function ? functions_in(finder, i, code) : NULL;
+    test = functions ? frameworks[i]->test_of_function(functions, function) : NULL;
+  }
+  return test;
+}
+
+// This also knows a lambda of a test that runs on another thread.
+static struct found_test find_by_name(struct test_finder *finder, const struct call_stack *stack) {
+  for (size_t i = 0; i < stack->depth; i++)
+    for (const char *const *function = stack->frames[i].functions; function && *function; function++) {
+      const char *test = test_of_function(finder, stack->frames[i].code, *function);
+      if (test)
+        return (struct found_test){.name = test, .fingerprint_name = test, .frame = i};
+    }
+  return (struct found_test){.frame = stack->depth};
+}
+
+// A framework calls its tests through pointers.
+static bool may_call_test(const struct machine_frame *frame, const struct framework *framework) {
+  if (frame->functions && *frame->functions && !strstr(*frame->functions, framework->scope))
+    return false;
+  struct instruction call = {
+      .next = binary_function_at(code_binary(frame->code), frame->return_address - 1).start};
+  while (call.next && call.next < frame->return_address)
+    if (!code_decode(frame->code, call.next, &call))
+      return false;
+  return call.operation == OP_CALL && call.target.kind != OPERAND_NUMBER &&
+         !operand_is_fixed_memory(&call.target);
+}
+
+static struct owner owner_of_frame(struct test_finder *finder, size_t framework,
+                                   const struct call_stack *stack, size_t index, bool by_jump) {
+  const struct machine_frame *frame = &stack->frames[index], *caller = frame + 1;
+  struct test_functions *functions = functions_in(finder, framework, frame->code);
+  if (functions && !by_jump)
+    return test_functions_owner(functions, frame->return_address - 1);
+  const struct framework *own = frameworks[framework];
+  if (!functions || index + 1 == stack->depth || !functions_in(finder, framework, caller->code) ||
+      !may_call_test(caller, own))
+    return (struct owner){0};
+  unsigned role = own->role_of_callee ? own->role_of_callee(caller, stack->depth - index - 1) : 0;
+  return test_functions_jumper(functions, frame->return_address - 1, role);
+}
+
+// From the outside in, as a test's body may call a function that belongs to its whole suite.
+static struct found_test find_by_address(struct test_finder *finder, const struct call_stack *stack,
+                                         bool by_jump) {
+  for (size_t i = stack->depth; i-- > 0;)
+    for (size_t framework = 0; framework < FRAMEWORK_COUNT; framework++) {
+      struct owner owner = owner_of_frame(finder, framework, stack, i, by_jump);
+      if (owner.test || owner.named_by_symbol)
+        return (struct found_test){owner.test, owner.type, owner.named_by_symbol, i};
+    }
+  return (struct found_test){.frame = stack->depth};
+}
+
+struct found_test test_finder_find(struct test_finder *finder, const struct call_stack *stack) {
+  struct found_test named = find_by_name(finder, stack), found = find_by_address(finder, stack, false);
+  if (named.name && named.name != found.name)
+    found = named;
+  if (!found.name)
+    found = find_by_address(finder, stack, true);
+  for (size_t i = 0; i < FRAMEWORK_COUNT && !found.fingerprint_name; i++) {
+    const char *test = frameworks[i]->test_of_script ? frameworks[i]->test_of_script(stack) : NULL;
+    found.name = found.name ? found.name : test;
+    found.fingerprint_name = frameworks[i]->is_in_first_fingerprints ? test : NULL;
+  }
+  return found;
+}
+
+bool test_is_instance(const char *printed, const char *test) {
+  bool is_instance = g_str_equal(printed, test);
+  for (size_t i = 0; !is_instance && i < FRAMEWORK_COUNT; i++)
+    is_instance = frameworks[i]->is_instance && frameworks[i]->is_instance(printed, test);
+  return is_instance;
+}
+
+static bool is_in_suite(const char *test, const char *suite) {
+  return g_str_has_suffix(suite, ".*") && strncmp(test, suite, strlen(suite) - 1) == 0;
+}
+
+bool tests_differ(const char *one, const char *other) {
+  return one && other && !g_str_equal(one, other) && !is_in_suite(one, other) && !is_in_suite(other, one);
+}
+
+static void add_instances(GPtrArray *instances, const struct outcomes *outcomes, const char *test) {
+  for (guint i = 0; outcomes && i < outcomes->tests->len; i++) {
+    const struct test *printed = outcomes->tests->pdata[i];
+    if (test_is_instance(printed->name, test))
+      g_ptr_array_add(instances, printed->name);
+  }
+}
+
+bool test_select_among(const char *test, const struct outcomes *ran, const char *folder, char ***command,
+                       char ***environment) {
+  g_autoptr(GPtrArray) instances = g_ptr_array_new();
+  add_instances(instances, ran, test);
+  for (guint i = 0; ran && i < ran->tests->len; i++)
+    add_instances(instances, ((const struct test *)ran->tests->pdata[i])->inner, test);
+  g_ptr_array_add(instances, NULL);
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
+    if (frameworks[i]->select &&
+        frameworks[i]->select(test, (char **)instances->pdata, folder, *command, environment))
+      return true;
+  return false;
+}

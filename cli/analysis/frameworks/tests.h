@@ -1,0 +1,34 @@
+// What the rest of hiperr asks about tests, whichever framework they belong to. Names are interned.
+#ifndef HIPERR_CLI_FRAMEWORKS_TESTS_H
+#define HIPERR_CLI_FRAMEWORKS_TESTS_H
+
+#include "cli/analysis/frameworks/call_stack.h"
+#include "cli/analysis/frameworks/tally.h"
+
+// Keeps what it has learnt of each binary, whose struct code must outlive it.
+struct test_finder *test_finder_new(void);
+void test_finder_free(struct test_finder *finder);
+
+struct found_test {
+  const char *name;             // NULL if there is none; "Suite.*" if only the suite is known
+  const char *type;             // the TypeParam of a typed test, or NULL
+  const char *fingerprint_name; // as fingerprints of the first form name it, or NULL
+  size_t frame;                 // the machine frame that the framework called; the stack's depth if none
+};
+struct found_test test_finder_find(struct test_finder *finder, const struct call_stack *stack);
+
+// The test that a function is or lies within, by its short name alone; else NULL.
+const char *test_of_function(struct test_finder *finder, struct code *code, const char *function);
+
+// Whether a name that a framework has printed belongs to the test.
+bool test_is_instance(const char *printed, const char *test);
+
+// Whether both are known, and cannot be the same test.
+bool tests_differ(const char *one, const char *other);
+
+// Changes the words and variables so that the command runs that test and few others; false if it cannot.
+// `ran` holds the outcomes of the whole command, or is NULL. `folder` is for files that the command needs.
+bool test_select_among(const char *test, const struct outcomes *ran, const char *folder, char ***command,
+                       char ***environment);
+
+#endif

@@ -1,0 +1,148 @@
+#include "cli/output/writers/finding_text.h"
+
+#include "cli/analysis/findings/frames.h"
+#include "cli/analysis/findings/wording.h"
+#include "cli/intern.h"
+#include "cli/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_LISTED = 4, MAX_RANK_RUNS = 16 };
+
+void add_line(GString *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *line = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *safe = printable(g_strchomp(line));
+  g_string_append_printf(text, "%s\n", safe);
+}
+
+struct widths {
+  int action, place;
+};
+
+static void add_frame(GString *text, const char *relation, const struct frame *frame) {
+  const char *name = frame->test ? frame->test : frame->function;
+  add_line(text, "    %s %s%s%s", relation, frame->place, name ? " in " : "", name ? name : "");
+}
+
+static void add_event(GString *text, const struct event *event, struct widths widths) {
+  const struct site *site = event->site;
+  const struct frame *call = calling_frame(site);
+  const char *owner = site->test ? site->test : call->function;
+  g_autoptr(GString) context = g_string_new(NULL);
+  if (site->test && call->function && !call->line && !call->test) // an offset alone tells nothing
+    g_string_append_printf(context, "in %s, ", call->function);
+  if (owner)
+    g_string_append_printf(context, "in %s", owner);
+  if (event->calls_later)
+    g_string_append_printf(context, "%s%" PRIu64 " %s call%s later", owner ? ", " : "", event->calls_later,
+                           runs_on_cuda(site) ? "CUDA" : "HIP", plural(event->calls_later));
+  add_line(text, "  %-*s  %-*s %s", widths.action, event->action, widths.place, call->place, context->str);
+
+  if (site->test_type)
+    add_line(text, "    where TypeParam = %s", site->test_type);
+  if (call != site->frames && !is_gateway(site->frames))
+    add_frame(text, "through", site->frames);
+  g_autoptr(GPtrArray) callers = telling_callers(site);
+  for (guint i = 0; i < callers->len; i++)
+    add_frame(text, "called from", callers->pdata[i]);
+}
+
+static void add_events(GString *text, const struct incident *incident) {
+  g_autoptr(GArray) array = wording_events(incident);
+  const struct event *events = (const void *)array->data;
+  struct widths widths = {0};
+  for (guint i = 0; i < array->len; i++) {
+    widths.action = MAX(widths.action, (int)strlen(events[i].action));
+    widths.place = MAX(widths.place, (int)strlen(calling_frame(events[i].site)->place));
+  }
+  for (guint i = 0; i < array->len; i++)
+    add_event(text, &events[i], widths);
+}
+
+static void append_names(GString *line, const char *label, GHashTable *set, bool are_paths) {
+  g_autoptr(GPtrArray) names = text_set_sorted(set);
+  g_string_append_printf(line, "; %s%s ", label, plural(names->len));
+  for (guint i = 0; i < MIN(names->len, MAX_LISTED); i++)
+    g_string_append_printf(line, "%s%s", i ? ", " : "",
+                           are_paths ? file_name(names->pdata[i]) : (char *)names->pdata[i]);
+  if (names->len > MAX_LISTED)
+    g_string_append_printf(line, " and %u more", names->len - MAX_LISTED);
+}
+
+// As in "ranks 0-3, 8".
+static void append_ranks(GString *line, const GArray *array) {
+  const int *ranks = (const void *)array->data;
+  g_string_append_printf(line, "; rank%s ", plural(array->len));
+  guint first = 0;
+  for (guint runs = 0; first < array->len && runs < MAX_RANK_RUNS; runs++) {
+    guint last = first;
+    while (last + 1 < array->len && ranks[last + 1] - 1 == ranks[last])
+      last++;
+    g_string_append_printf(line, "%s%d", runs ? ", " : "", ranks[first]);
+    if (last > first)
+      g_string_append_printf(line, "-%d", ranks[last]);
+    first = last + 1;
+  }
+  if (first < array->len)
+    g_string_append_printf(line, " and %u more", array->len - first);
+}
+
+static guint count_distinct(const char *one, const char *other) {
+  return (one != NULL) + (other && other != one);
+}
+
+// Says how often and where, unless that is once in the only process.
+static void add_spread(GString *text, const struct finding *finding, bool name_programs) {
+  const struct incident *first = &finding->first;
+  g_autoptr(GString) line = g_string_new(NULL);
+  if (finding->process_count > 1)
+    g_string_append_printf(line, " in %zu processes", finding->process_count);
+  if (name_programs && g_hash_table_size(finding->programs))
+    append_names(line, "program", finding->programs, true);
+  if (finding->ranks->len)
+    append_ranks(line, finding->ranks);
+  if (g_hash_table_size(finding->hosts) > 1)
+    append_names(line, "host", finding->hosts, false);
+  const struct site *origin = first->origin, *reader = first->reader ? first->reader : origin;
+  if (g_hash_table_size(finding->tests) > count_distinct(origin->test, reader->test))
+    append_names(line, "test", finding->tests, false);
+  if (g_hash_table_size(finding->test_types) > count_distinct(origin->test_type, reader->test_type))
+    append_names(line, "type", finding->test_types, false);
+  if (line->len || first->count > 1)
+    add_line(text, "  occurred %" PRIu64 " time%s%s", first->count, plural(first->count), line->str);
+}
+
+void add_finding_text(GString *text, const struct finding *finding, bool name_programs, bool in_colour) {
+  enum severity severity = finding_severity(finding);
+  const char *colour = severity == SEVERITY_ERROR ? "\033[1;31m" : "\033[1;35m";
+  g_string_append_printf(text, "hiperr: %s%s:%s ", in_colour ? colour : "", severity_name(severity),
+                         in_colour ? "\033[0m" : "");
+  g_autofree char *headline = wording_headline(&finding->first);
+  add_line(text, "%s", headline);
+  add_events(text, &finding->first);
+  add_spread(text, finding, name_programs);
+  g_autofree char *fix = wording_fix(&finding->first);
+  add_line(text, "  fix: %s", fix);
+}
+
+bool wants_colour(FILE *out) {
+  const char *no_colour = g_getenv("NO_COLOR");
+  return isatty(fileno(out)) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
+char *finding_text(const struct finding *finding) {
+  GString *text = g_string_new(NULL);
+  add_finding_text(text, finding, true, false);
+  return g_string_free(text, false);
+}
+
+void finding_print(const struct finding *finding, FILE *out) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  add_finding_text(text, finding, g_hash_table_size(finding->programs) > 1, wants_colour(out));
+  fputs(text->str, out);
+}

@@ -1,0 +1,12 @@
+// The report as SARIF 2.1.0.
+#ifndef HIPERR_CLI_WRITERS_SARIF_H
+#define HIPERR_CLI_WRITERS_SARIF_H
+
+#include "cli/output/writers/contents.h"
+
+#include <stdio.h>
+
+// False if not everything could be written.
+bool write_sarif(const struct contents *contents, FILE *out);
+
+#endif

@@ -1,0 +1,26 @@
+// Where a SARIF result points.
+#ifndef HIPERR_CLI_WRITERS_SARIF_LOCATIONS_H
+#define HIPERR_CLI_WRITERS_SARIF_LOCATIONS_H
+
+#include "cli/output/writers/contents.h"
+
+#include <jansson.h>
+
+struct source_root {
+  // Each ends in a slash. The compiler may have seen the root with or without its symbolic links.
+  char *as_given, *resolved;
+  struct sources *sources;
+};
+
+struct source_root source_root_find(const struct contents *contents);
+void source_root_clear(struct source_root *root);
+// The value of "originalUriBaseIds".
+json_t *source_root_ids(const struct source_root *root);
+
+// An annotation can only be shown on the project's own files, so this is the first frame in one of those from
+// `start` outwards, or else `start`.
+const struct frame *source_root_frame(const struct source_root *root, const struct site *site,
+                                      const struct frame *start);
+json_t *sarif_location(const struct source_root *root, const struct frame *frame);
+
+#endif

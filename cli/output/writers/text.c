@@ -1,0 +1,158 @@
+#include "cli/output/writers/text.h"
+
+#include "cli/analysis/findings/suppressions.h"
+#include "cli/intern.h"
+#include "cli/numbers.h"
+#include "cli/output/writers/finding_text.h"
+#include "cli/text.h"
+
+#include <inttypes.h>
+
+// The files hold everything; a terminal gets no more than a person reads.
+enum { MAX_FINDINGS = 100, MAX_FOR_ONE_ORIGIN = 5, MAX_NOTES = 20, MAX_GAPS_OF_ONE_CAUSE = 5 };
+
+static void add_findings(GString *text, const struct contents *contents, bool in_colour) {
+  const GPtrArray *findings = contents->findings;
+  g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
+  size_t shown = 0, same_origin = 0, beyond_limit = 0;
+  for (guint i = 0; i < findings->len; i++) {
+    const struct finding *finding = findings->pdata[i];
+    if (finding->in_baseline || g_hash_table_contains(contents->left_out, finding))
+      continue;
+    if (shown == MAX_FINDINGS) {
+      beyond_limit++;
+    } else if (count_one_more(origins, (uintptr_t)finding->first.origin->identity) > MAX_FOR_ONE_ORIGIN) {
+      same_origin++;
+    } else {
+      add_finding_text(text, finding, contents->coverage->processes > 1, in_colour);
+      g_string_append_c(text, '\n');
+      shown++;
+    }
+  }
+  if (same_origin)
+    add_line(text,
+             "hiperr: not shown: %zu more finding%s with an origin that is shown above; --json lists all",
+             same_origin, plural(same_origin));
+  if (beyond_limit)
+    add_line(text, "hiperr: not shown: %zu more finding%s after the first %d; --json lists all", beyond_limit,
+             plural(beyond_limit), MAX_FINDINGS);
+}
+
+static void add_notes(GString *text, const struct contents *contents) {
+  const GPtrArray *notes = contents->notes, *unused = contents->unused_suppressions;
+  for (guint i = 0; i < MIN(notes->len, MAX_NOTES); i++)
+    add_line(text, "hiperr: note: %s", (const char *)notes->pdata[i]);
+  if (notes->len > MAX_NOTES)
+    add_line(text, "hiperr: not shown: %u more notes; --json lists all", notes->len - MAX_NOTES);
+  for (guint i = 0; i < unused->len; i++)
+    add_line(text, "hiperr: note: %s", (const char *)unused->pdata[i]);
+}
+
+void add_gap_line(GString *text, const struct gap *gap) {
+  if (gap->count > 1)
+    add_line(text, "hiperr: gap: %s: %s (%" PRIu64 " times)", gap->cause, gap->message, gap->count);
+  else
+    add_line(text, "hiperr: gap: %s: %s", gap->cause, gap->message);
+}
+
+static void add_gaps(GString *text, const GPtrArray *gaps) {
+  g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
+  size_t hidden = 0;
+  for (guint i = 0; i < gaps->len; i++) {
+    const struct gap *gap = gaps->pdata[i];
+    if (count_one_more(causes, (uintptr_t)gap->cause) > MAX_GAPS_OF_ONE_CAUSE)
+      hidden++;
+    else
+      add_gap_line(text, gap);
+  }
+  if (hidden)
+    add_line(text, "hiperr: not shown: %zu more gap%s with a cause that is shown above; --json lists all",
+             hidden, plural(hidden));
+}
+
+static void add_suppressions(GString *text, const struct contents *contents) {
+  g_autoptr(GPtrArray) sorted = suppressions_for(contents->findings);
+  if (sorted->len)
+    add_line(text, "# Suppressions for these findings, to save in a file for --suppressions");
+  for (guint i = 0; i < sorted->len; i++)
+    add_line(text, "%s", (const char *)sorted->pdata[i]);
+}
+
+static void append_count(GString *line, const char *separator, uint64_t count, const char *noun) {
+  g_string_append_printf(line, "%s%" PRIu64 " %s%s", separator, count, noun, plural(count));
+}
+
+static void append_coverage(GString *line, const struct coverage *coverage) {
+  g_string_append_printf(line, " in %zu process%s that used %s (", coverage->processes,
+                         coverage->processes == 1 ? "" : "es", coverage->has_amd_runtime ? "HIP" : "CUDA");
+  if (!coverage->has_uncounted_calls)
+    append_count(line, "", coverage->calls, "call");
+  append_count(line, coverage->has_uncounted_calls ? "" : ", ", coverage->failures, "failure");
+  if (g_hash_table_size(coverage->tests))
+    append_count(line, " in ", g_hash_table_size(coverage->tests), "test");
+  g_string_append_c(line, ')');
+}
+
+static void append_result(GString *line, const struct contents *contents) {
+  const GPtrArray *findings = contents->findings;
+  size_t errors = 0, warnings = 0, known = 0;
+  for (guint i = 0; i < findings->len; i++) {
+    const struct finding *finding = findings->pdata[i];
+    ++*(finding->in_baseline ? &known : finding_severity(finding) == SEVERITY_ERROR ? &errors : &warnings);
+  }
+  if (errors || warnings) {
+    append_count(line, "", errors, "error");
+    append_count(line, " and ", warnings, "warning");
+  } else {
+    g_string_append(line, known ? "no new findings" : "no findings");
+  }
+  append_coverage(line, contents->coverage);
+  if (known)
+    g_string_append_printf(line, "; %zu in the baseline", known);
+  if (contents->suppressed)
+    g_string_append_printf(line, "; %zu suppressed", contents->suppressed);
+  if (contents->gaps->len)
+    append_count(line, "; ", contents->gaps->len, contents->options->allow_gaps ? "allowed gap" : "gap");
+}
+
+static void append_circumstances(GString *line, const struct coverage *coverage) {
+  if (coverage->processes_without_gpu) {
+    g_string_append(line, "; no GPU was found");
+    if (coverage->processes_without_gpu < coverage->processes)
+      g_string_append_printf(line, " in %zu of the processes", coverage->processes_without_gpu);
+    if (coverage->has_amd_runtime)
+      g_string_append(line, ", and --soft-gpu runs HIP without one");
+  }
+  if (coverage->kernels_were_skipped)
+    g_string_append(line, "; kernel bodies were skipped");
+  if (!coverage->cut_short_by)
+    return;
+  g_string_append_printf(line, "; the command was cut short by %s", coverage->cut_short_by);
+  g_autoptr(GPtrArray) calls = text_set_sorted(coverage->running_calls);
+  for (guint i = 0; i < calls->len; i++)
+    g_string_append_printf(line, "%s%s", i ? ", " : ", during ", (const char *)calls->pdata[i]);
+}
+
+void add_summary(GString *text, const struct contents *contents) {
+  g_autoptr(GString) line = g_string_new("hiperr: ");
+  if (contents->coverage->processes)
+    append_result(line, contents);
+  else
+    g_string_append(line, NO_CALLS_SEEN ", so nothing was checked");
+  append_circumstances(line, contents->coverage);
+  add_line(text, "%s", line->str);
+}
+
+void write_text(const struct contents *contents, FILE *out) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  add_findings(text, contents, wants_colour(out));
+  if (contents->options->gen_suppressions)
+    add_suppressions(text, contents);
+  add_notes(text, contents);
+  add_gaps(text, contents->gaps);
+  if (contents->options->error_exitcode && !contents->can_vouch && contents->coverage->processes)
+    add_line(text,
+             "hiperr: a run with a gap does not pass the gate; --allow-gaps makes it judge what was seen");
+  add_summary(text, contents);
+  fputs(text->str, out); // at once, so that the reports of several ranks do not interleave
+}

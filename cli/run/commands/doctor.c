@@ -1,0 +1,268 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/analysis/binary/dependencies.h"
+#include "cli/message.h"
+#include "cli/run/commands/commands.h"
+#include "cli/run/commands/kernel_targets.h"
+#include "cli/run/processes/environment.h"
+#include "cli/run/processes/installation.h"
+#include "cli/run/processes/program.h"
+#include "cli/run/processes/runtime_choice.h"
+#include "cli/text.h"
+#include "common/names.h"
+#include "common/runtime_rule.h"
+
+#define USUAL_RUNTIMES                                                                              \
+  "libamdhip64.so libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 /opt/rocm/lib/libamdhip64.so " \
+  "libcudart.so.13 libcudart.so.12"
+
+#define HIP_SONAME "libamdhip64.so."
+
+static size_t problems, warnings;
+static elf_file *chosen_runtime; // by --runtime
+static char *soft_gpu;           // its target, if that is what the program would run on
+
+#define tell(...) print_line(stdout, __VA_ARGS__)
+#define problem(...) (problems++, tell("problem: " __VA_ARGS__))
+#define warning(...) (warnings++, tell("warning: " __VA_ARGS__))
+
+static void check_part(enum part part) {
+  g_autofree char *path = part_path(part);
+  const char *defect = part_defect(path);
+  if (defect)
+    problem("cannot preload %s: %s", path, defect);
+  else
+    tell("preload: %s", path);
+}
+
+static void check_installation(const elf_file *program) {
+  for (enum part part = PART_HIP; part <= PART_NVIDIA; part++)
+    if (part_suits(part, program))
+      check_part(part);
+}
+
+// Lower case and trimmed, as the software GPU reads it. The caller frees it.
+static char *soft_gpu_setting(const char *variable, const char *otherwise) {
+  const char *value = g_getenv(variable);
+  g_autofree char *text = g_strstrip(g_ascii_strdown(value ? value : "", -1));
+  return g_strdup(*text ? text : otherwise);
+}
+
+static void check_soft_gpu(void) {
+  g_autofree char *execute = soft_gpu_setting("SOFTHSA_EXECUTE", "1");
+  check_part(PART_SOFT_GPU);
+  tell("gpu:     the software GPU, a %s", soft_gpu);
+  if (strcmp(execute, "0") == 0)
+    warning("kernel bodies are skipped, as SOFTHSA_EXECUTE is 0");
+  else if (strcmp(soft_gpu, "gfx90a") != 0 && !g_str_has_prefix(soft_gpu, "gfx90a:"))
+    warning("kernel bodies are skipped, as SOFTHSA_ISA is not gfx90a");
+}
+
+static void check_settings(void) {
+  static struct settings settings;
+  fflush(stdout);
+  settings_warn_of_unknown_variables();
+  if (!settings_read_environment(&settings))
+    problem("a HIPERR_ variable has a wrong value, which would end the program with status 125");
+}
+
+// NULL unless the file is a runtime. hiperr's own libraries have the readers too, but register no kernels.
+static const struct api_names *api_of(const elf_file *file) {
+  g_autoptr(GHashTable) exports = elf_file_symbols(file, SYMBOLS_EXPORTED);
+  if (g_hash_table_contains(exports, "__hipRegisterFatBinary"))
+    return &hip_names;
+  return g_hash_table_contains(exports, "__cudaRegisterFatBinary") ? &cuda_names : NULL;
+}
+
+static bool is_in_set(const char *symbol, void *set) {
+  return g_hash_table_contains(set, symbol);
+}
+
+static void describe_runtime(const elf_file *runtime) {
+  g_autofree char *real = realpath(runtime->path, NULL); // its name holds the release
+  g_autoptr(GHashTable) exports = elf_file_symbols(runtime, SYMBOLS_EXPORTED);
+  tell("runtime: %s", real ? real : runtime->path);
+  if (runtime_traits_of(is_in_set, exports).rule == RULE_STICKY)
+    tell("rule:    sticky: a failure stays until it is read");
+  else
+    tell("rule:    legacy: every call overwrites the stored error");
+}
+
+static void check_imports(const elf_file *module, const elf_file *runtime) {
+  const struct api_names *api = api_of(runtime);
+  g_autoptr(GHashTable) exports = elf_file_symbols(runtime, SYMBOLS_EXPORTED);
+  g_autoptr(GHashTable) imports = elf_file_symbols(module, SYMBOLS_IMPORTED);
+  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(imports), (GCompareFunc)strcmp);
+  for (GList *name = names; name; name = name->next)
+    if (g_hash_table_contains(exports, name->data) && function_is_unknown(api, name->data))
+      warning("%s calls %s, which this hiperr does not know; it cannot tell when that call erases an error",
+              module->path, (char *)name->data);
+}
+
+static void check_module(const elf_file *module, const GPtrArray *runtimes) {
+  for (unsigned i = 0; i < runtimes->len; i++)
+    check_imports(module, runtimes->pdata[i]);
+  g_autofree char *targets = soft_gpu ? targets_if_none_fits(module, soft_gpu) : NULL;
+  if (targets)
+    warning(
+        "%s has no kernels for the software GPU, a %s, but only for %s; build it with --offload-arch=gfx90a, "
+        "or set SOFTHSA_ISA to one of those, which skips kernel bodies",
+        module->path, soft_gpu, targets);
+}
+
+// Describes each runtime among the dependencies, and returns them.
+static GPtrArray *find_runtimes(const struct dependencies *dependencies) {
+  GPtrArray *runtimes = g_ptr_array_new();
+  if (chosen_runtime)
+    g_ptr_array_add(runtimes, chosen_runtime);
+  for (unsigned i = 0; i < dependencies->files->len; i++) {
+    elf_file *file = dependencies->files->pdata[i];
+    const struct api_names *api = api_of(file);
+    if (api && !(chosen_runtime && api == &hip_names))
+      g_ptr_array_add(runtimes, file);
+  }
+  for (unsigned i = 0; i < runtimes->len; i++)
+    describe_runtime(runtimes->pdata[i]);
+  return runtimes;
+}
+
+static struct dependencies find_usual_runtimes(void) {
+  g_autofree char *self = own_executable();
+  return list_dependencies(self, USUAL_RUNTIMES, NULL);
+}
+
+static void list_installed_runtimes(void) {
+  struct dependencies found = find_usual_runtimes();
+  g_autoptr(GPtrArray) runtimes = find_runtimes(&found);
+  if (runtimes->len == 0)
+    warning("the loader finds no HIP or CUDA runtime by its usual names; a program may still bring its own");
+  dependencies_clear(&found);
+}
+
+static void explain_missing_runtime(const char *soname) {
+  struct dependencies found = find_usual_runtimes();
+  g_autofree char *installed = NULL;
+  for (unsigned i = 0; !installed && i < found.files->len; i++)
+    if (api_of(found.files->pdata[i]) == &hip_names)
+      installed = realpath(((elf_file *)found.files->pdata[i])->path, NULL);
+  dependencies_clear(&found);
+  problem(
+      "the loader does not find %s: the program was linked with HIP %s, and each major release has a name of "
+      "its own",
+      soname, soname + strlen(HIP_SONAME));
+  if (installed && strverscmp(file_name(installed), soname) > 0) // an older one lacks its symbol versions
+    tell("         to run it on the release that is installed: hiperr run --runtime %s", installed);
+  else
+    tell("         to run it on another release: hiperr run --runtime PATH");
+  tell("         to run it on its own, add that release's folder to LD_LIBRARY_PATH");
+}
+
+static void check_missing(const char *name) {
+  bool is_hip = g_str_has_prefix(name, HIP_SONAME);
+  if (chosen_runtime && (is_hip || g_str_has_prefix(name, "libhiprtc.so")))
+    return;
+  if (is_hip)
+    explain_missing_runtime(name);
+  else
+    problem("the loader does not find %s; add its folder to LD_LIBRARY_PATH", name);
+}
+
+static void check_loading(const elf_file *file, const struct dependencies *found) {
+  if (found->complaint)
+    problem("the loader refuses %s: %s", file->path, found->complaint);
+  for (unsigned i = 0; i < found->missing->len; i++)
+    check_missing(found->missing->pdata[i]);
+}
+
+// With the variables of a run, so that the libraries of its release are found.
+static void check_chosen_runtime(bool wants_soft_gpu) {
+  g_autofree char *auditor = part_path(PART_REDIRECT);
+  g_autofree char *gpu = part_path(PART_SOFT_GPU);
+  g_auto(GStrv) redirected = runtime_redirect(g_get_environ(), chosen_runtime->path, auditor);
+  char **own = environ;
+  environ = redirected;
+  struct dependencies found = list_dependencies(chosen_runtime->path, wants_soft_gpu ? gpu : "", NULL);
+  environ = own;
+  check_loading(chosen_runtime, &found);
+  dependencies_clear(&found);
+}
+
+static void check_dependencies(const elf_file *program) {
+  struct dependencies found = list_dependencies(program->path, "", NULL);
+  g_autoptr(GPtrArray) runtimes = find_runtimes(&found);
+  check_loading(program, &found);
+  if (runtimes->len > 1)
+    warning("%s loads %u runtimes, each with a stored error of its own", program->path, runtimes->len);
+  if (runtimes->len == 0 && problems == 0)
+    warning("%s is not linked with HIP or CUDA; hiperr follows a runtime that it or its children load later",
+            program->path);
+
+  check_module(program, runtimes);
+  for (unsigned i = 0; i < found.files->len; i++) {
+    const elf_file *library = found.files->pdata[i];
+    if (api_of(library) || g_str_has_prefix(basename(library->path), "libhiperr"))
+      continue;
+    check_module(library, runtimes);
+    const char *obstacle = static_runtime_obstacle(library);
+    if (obstacle)
+      warning("%s %s", library->path, obstacle);
+  }
+  dependencies_clear(&found);
+}
+
+static bool is_script(const char *path) {
+  char start[2] = "";
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  bool script = file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, "#!", sizeof start) == 0;
+  if (file)
+    fclose(file);
+  return script;
+}
+
+static void check_program(const char *name) {
+  g_autofree char *path = program_path(name);
+  if (!path || access(path, R_OK) != 0)
+    fail_to_execute(name, path ? errno : ENOENT);
+  g_autoptr(elf_file) program = elf_file_open(path);
+  tell("program: %s", path);
+  check_installation(program);
+  const char *obstacle = program ? preload_obstacle(program) : NULL;
+  if (program && api_of(program))
+    describe_runtime(program);
+  else if (obstacle)
+    problem("%s %s", path, obstacle);
+  else if (program)
+    check_dependencies(program);
+  else if (is_script(path))
+    warning("%s is a script; hiperr follows the programs that it starts, so ask about those", path);
+  else
+    problem("%s is neither an ELF file nor a script", path);
+}
+
+int doctor_command(const struct request *request) {
+  const char *runtime = runtime_named("--runtime", request->runtime);
+  chosen_runtime = runtime ? elf_file_open(runtime) : NULL;
+  bool wants_soft_gpu = request->soft_gpu || g_getenv("SOFTHSA_ISA");
+  if (wants_soft_gpu || access("/dev/kfd", F_OK) != 0)
+    soft_gpu = soft_gpu_setting("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");
+  if (request->operands[0]) {
+    check_program(request->operands[0]);
+  } else {
+    check_installation(NULL);
+    list_installed_runtimes();
+  }
+  if (chosen_runtime)
+    check_chosen_runtime(wants_soft_gpu);
+  if (wants_soft_gpu)
+    check_soft_gpu();
+  check_settings();
+  if (problems > 0)
+    tell("verdict: hiperr will not work until the problem%s above %s mended", plural(problems),
+         problems == 1 ? "is" : "are");
+  else
+    tell("verdict: the preload will work%s", warnings > 0 ? ", within the limits above" : "");
+  return problems > 0;
+}

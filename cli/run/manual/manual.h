@@ -1,0 +1,15 @@
+// Each prints one file from the tables of cli/run/options/interface.h. They run during the build.
+#ifndef HIPERR_CLI_MANUAL_H
+#define HIPERR_CLI_MANUAL_H
+
+#include "cli/run/options/interface.h"
+
+void print_man_page(void);
+void print_reference_page(void);
+void print_completion_tables(void);
+
+// What both pages say above the settings.
+#define SETTINGS_NOTE \
+  "Each flag sets a variable, which also works with LD_PRELOAD=libhiperr.so and no launcher. Values ignore letter case and surrounding blanks, and an empty one means unset. A wrong value ends the process with status 125."
+
+#endif

@@ -1,0 +1,25 @@
+// The file hiperr-run.json in a run's record folder. It keeps what only the launcher knew, for a later
+// report.
+#ifndef HIPERR_CLI_LAUNCH_RUN_FILE_H
+#define HIPERR_CLI_LAUNCH_RUN_FILE_H
+
+#include <stdbool.h>
+
+#include "cli/analysis/gaps.h"
+
+#define RUN_FILE_NAME "hiperr-run.json"
+
+struct run_summary {
+  const char *command;
+  bool finished;
+  const char *cut_short_by; // NULL if the command ran to its end
+  size_t record_files;      // in and below its folder, when it finished
+};
+
+// `gaps` may be NULL. A failure shows later, as a run that did not finish or whose folder was emptied.
+void run_file_write(const char *folder, const struct run_summary *summary, const struct gaps *gaps);
+
+// Adds its gaps to `gaps`; the summary's texts are interned. False if the folder has no such file.
+bool run_file_read(const char *folder, struct run_summary *summary, struct gaps *gaps);
+
+#endif

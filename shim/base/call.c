@@ -1,0 +1,16 @@
+#include "shim/base/call.h"
+
+#include <errno.h>
+
+int call_with_arguments(const struct call *call, void *target, size_t stack_words); // in call.S
+
+int call_run_target(struct call *call) {
+  errno = call->saved_errno;
+  int result = call_with_arguments(call, call->target, function_rows[call->function].stack_words);
+  call->saved_errno = errno;
+  return result;
+}
+
+int call_run(struct call *call) {
+  return call->adapter ? call->adapter(call) : call_run_target(call);
+}

@@ -1,0 +1,27 @@
+// The names in which libhiperr.so and libhiperr-nvidia.so differ. loader/platform_calls.h has the calls.
+#ifndef HIPERR_PRELOAD_PLATFORM_H
+#define HIPERR_PRELOAD_PLATFORM_H
+
+#ifdef HIPERR_NVIDIA
+#define FUNCTION_TABLE "common/tables/cuda_functions.def"
+#define API_NAMES cuda_names
+#define API_PREFIX "cuda"
+#define API_FUNCTION(stem) FUNCTION_cuda##stem
+#define FUNCTION_LAST_CALL_READER FUNCTION_cudaGetLastError // never asked: CUDA has no second slot
+#define RUNTIME_SIGNATURE "cudaGetExportTable"
+// Each major release versions its symbols anew, so the loader binds a module to the release it was linked
+// with.
+#define RELEASES_SHARE_SYMBOLS 0
+#define POLL_LEAVES_A_SENTINEL 0
+#else
+#define FUNCTION_TABLE "common/tables/hip_functions.def"
+#define API_NAMES hip_names
+#define API_PREFIX "hip"
+#define API_FUNCTION(stem) FUNCTION_hip##stem
+#define FUNCTION_LAST_CALL_READER FUNCTION_hipExtGetLastError
+#define RUNTIME_SIGNATURE "hipApiName" // an export that other interposers have no reason to define
+#define RELEASES_SHARE_SYMBOLS 1
+#define POLL_LEAVES_A_SENTINEL 1 // hipErrorNotReady stays in the last-call slot until a success is stored
+#endif
+
+#endif

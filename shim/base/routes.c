@@ -1,0 +1,87 @@
+#include "shim/base/routes.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "shim/base/functions.h"
+#include "shim/base/layout.h"
+#include "shim/base/lock.h"
+#include "shim/base/memory.h"
+#include "shim/base/system.h"
+
+enum { REGIONS = 1 << 16, REGION_PAGES = 1 << (32 - PAGE_SHIFT) };
+
+// A byte for each page of 4 GiB of addresses. Memory is spent only on the parts that are written.
+struct region {
+  _Atomic uint8_t is_admitted[REGION_PAGES];
+  struct region *next;
+};
+
+// These three are what the wrappers read.
+void *_Atomic direct_targets[FUNCTION_COUNT]; // NULL for a detour
+bool runtime_has_rule_in_force;
+struct known_callers {
+  _Atomic uintptr_t distances[REGIONS]; // of each region from `no_pages`, so that a missing one needs no test
+  uint8_t no_pages[REGION_PAGES];
+} known_callers;
+
+_Static_assert(offsetof(struct known_callers, no_pages) == CALLERS_NO_PAGES, "layout.h is out of step");
+
+static void *const *open_targets;
+static uint8_t detours[FUNCTION_COUNT];
+static struct region *regions;
+static _Atomic unsigned forgettings;
+
+static void update(int function) {
+  void *target = open_targets && !detours[function] ? open_targets[function] : NULL;
+  atomic_store_explicit(&direct_targets[function], target, memory_order_release);
+}
+
+void routes_detour(int function, enum detour reason, bool is_needed) {
+  process_lock();
+  detours[function] = (uint8_t)(is_needed ? detours[function] | reason : detours[function] & ~reason);
+  update(function);
+  process_unlock();
+}
+
+void routes_open(void *const *targets, bool runtime_has_rule) {
+  process_lock();
+  open_targets = targets;
+  runtime_has_rule_in_force = runtime_has_rule;
+  for (int function = 0; function < FUNCTION_COUNT; function++)
+    update(function);
+  process_unlock();
+}
+
+static struct region *region_of(uintptr_t address) {
+  _Atomic uintptr_t *distance = &known_callers.distances[(address >> 32) % REGIONS];
+  struct region *added = *distance ? NULL : memory_map(sizeof *added);
+  if (added) {
+    added->next = regions;
+    regions = added;
+    *distance = (uintptr_t)added - (uintptr_t)known_callers.no_pages;
+  }
+  return *distance ? (struct region *)((uintptr_t)known_callers.no_pages + *distance) : NULL;
+}
+
+void routes_admit_caller(uintptr_t address, unsigned asked_at) {
+  process_lock();
+  struct region *region = asked_at == forgettings ? region_of(address) : NULL;
+  if (region)
+    region->is_admitted[(address >> PAGE_SHIFT) % REGION_PAGES] = true;
+  process_unlock();
+}
+
+void routes_forget_callers(void) {
+  process_lock();
+  forgettings++;
+  for (struct region *region = regions; region; region = region->next)
+    if (system_call(SYS_madvise, region->is_admitted, REGION_PAGES, MADV_DONTNEED) != 0)
+      for (size_t page = 0; page < REGION_PAGES; page++) // the program has locked its memory
+        atomic_store_explicit(&region->is_admitted[page], false, memory_order_relaxed);
+  process_unlock();
+}
+
+unsigned routes_forgettings(void) {
+  return forgettings;
+}

@@ -1,0 +1,155 @@
+#include "shim/changes/follower.h"
+
+#include <pthread.h>
+
+#include "common/model.h"
+#include "shim/base/lock.h"
+#include "shim/base/routes.h"
+#include "shim/changes/captures.h"
+#include "shim/changes/rules.h"
+#include "shim/changes/streams.h"
+#include "shim/loader/runtime.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+// What a capture depends on, whenever it happens. None of these is in a program's inner loop.
+static const int always_followed[] = {FUNCTION_hipDeviceReset,
+                                      FUNCTION_hipExtStreamCreateWithCUMask,
+                                      FUNCTION_hipStreamBeginCapture,
+                                      FUNCTION_hipStreamBeginCaptureToGraph,
+                                      FUNCTION_hipStreamBeginCapture_spt,
+                                      FUNCTION_hipStreamCreate,
+                                      FUNCTION_hipStreamCreateWithFlags,
+                                      FUNCTION_hipStreamCreateWithPriority,
+                                      FUNCTION_hipStreamDestroy,
+                                      FUNCTION_hipStreamEndCapture,
+                                      FUNCTION_hipStreamEndCapture_spt,
+                                      FUNCTION_hipThreadExchangeStreamCaptureMode};
+
+// How further streams join a capture.
+static const int followed_in_capture[] = {FUNCTION_hipEventDestroy,         FUNCTION_hipEventRecord,
+                                          FUNCTION_hipEventRecordWithFlags, FUNCTION_hipEventRecord_spt,
+                                          FUNCTION_hipStreamWaitEvent,      FUNCTION_hipStreamWaitEvent_spt};
+
+static void detour_for(const struct change_rule *rule, bool is_needed) {
+  if (rule_is_news(rule, observed_runtime->traits.release))
+    routes_detour(rule->function, DETOUR_CHANGES, is_needed);
+}
+
+void follower_begin(void) {
+  for (size_t i = 0; i < COUNT(always_followed); i++)
+    routes_detour(always_followed[i], DETOUR_CHANGES, true);
+  for (size_t i = 0; i < change_rule_count; i++)
+    if (change_rules[i].condition == IF_DEFECT)
+      detour_for(&change_rules[i], true);
+}
+
+// Outside captures, the successful calls of all these stay in their wrappers.
+static void update_detours(void) {
+  static _Atomic bool are_set;
+  if (are_set == captures_exist())
+    return;
+  process_lock();
+  bool wanted = captures_exist();
+  for (size_t i = 0; i < COUNT(followed_in_capture); i++)
+    routes_detour(followed_in_capture[i], DETOUR_CHANGES, wanted);
+  for (size_t i = 0; i < change_rule_count; i++)
+    if (is_refusal(change_rules[i].after))
+      detour_for(&change_rules[i], wanted);
+  are_set = wanted;
+  process_unlock();
+}
+
+static pthread_key_t thread_end;
+static bool has_thread_end;
+
+static void end_thread(void *unused) {
+  (void)unused;
+  captures_forget_stream(PER_THREAD_STREAM);
+  update_detours();
+}
+
+static void make_thread_end(void) {
+  has_thread_end = pthread_key_create(&thread_end, end_thread) == 0;
+}
+
+// The stream that the call makes capture. A thread's own stream goes when the thread ends.
+static uint64_t entering_stream(const struct call *call) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  uint64_t stream = argument_stream(call, 0);
+  if (stream == PER_THREAD_STREAM && pthread_once(&once, make_thread_end) == 0 && has_thread_end)
+    pthread_setspecific(thread_end, &thread_end);
+  return stream;
+}
+
+void follower_before(const struct call *call) {
+  const unsigned *mode = call_pointer(call, 0);
+  switch (call->function) {
+  case FUNCTION_hipThreadExchangeStreamCaptureMode:
+    if (mode && *mode <= MODE_RELAXED)
+      captures_set_thread_mode(*mode);
+    return;
+  case FUNCTION_hipEventDestroy:
+    if (captures_exist())
+      captures_forget_event(argument_word(call, 0));
+    return;
+  case FUNCTION_hipStreamDestroy:
+    streams_destroying(argument_word(call, 0), call_caller(call));
+    if (captures_exist() && argument_word(call, 0) > PER_THREAD_STREAM)
+      captures_forget_stream(argument_word(call, 0));
+    break;
+  case FUNCTION_hipDeviceReset:
+    streams_destroying_all(call_caller(call));
+    captures_forget_all();
+    break;
+  default: return;
+  }
+  update_detours();
+}
+
+static void follow_success(const struct call *call) {
+  enum { NON_BLOCKING = 1 };
+  const uint64_t *created = call_pointer(call, 0);
+  switch (call->function) {
+  case FUNCTION_hipStreamCreate:
+  case FUNCTION_hipExtStreamCreateWithCUMask: streams_created(*created, false); break;
+  case FUNCTION_hipStreamCreateWithFlags:
+  case FUNCTION_hipStreamCreateWithPriority:
+    streams_created(*created, argument_word(call, 1) & NON_BLOCKING);
+    break;
+  case FUNCTION_hipStreamBeginCapture:
+  case FUNCTION_hipStreamBeginCapture_spt:
+  case FUNCTION_hipStreamBeginCaptureToGraph:
+    captures_begun(
+        entering_stream(call),
+        (uint32_t)argument_word(call, call->function == FUNCTION_hipStreamBeginCaptureToGraph ? 5 : 1),
+        past_call_of(call));
+    update_detours();
+    break;
+  case FUNCTION_hipEventRecord:
+  case FUNCTION_hipEventRecord_spt:
+  case FUNCTION_hipEventRecordWithFlags:
+    if (captures_exist())
+      captures_recorded(argument_word(call, 0), argument_stream(call, 1));
+    break;
+  case FUNCTION_hipStreamWaitEvent:
+  case FUNCTION_hipStreamWaitEvent_spt: // with a flag, the wait becomes a node of the graph and joins nothing
+    if (captures_exist() && !(uint32_t)argument_word(call, 2))
+      captures_waited(entering_stream(call), argument_word(call, 1));
+    break;
+  default: break;
+  }
+}
+
+bool call_ends_capture(const struct call *call) {
+  return call->function == FUNCTION_hipStreamEndCapture || call->function == FUNCTION_hipStreamEndCapture_spt;
+}
+
+void follower_after(const struct call *call, int result) {
+  if (call_ends_capture(call)) {
+    captures_ended(argument_stream(call, 0), result);
+    update_detours();
+  } else if (result == ERROR_NONE) {
+    follow_success(call);
+  }
+}

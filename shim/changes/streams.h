@@ -1,0 +1,18 @@
+// The streams that the program has created and destroyed. Takes no lock.
+#ifndef HIPERR_PRELOAD_STREAMS_H
+#define HIPERR_PRELOAD_STREAMS_H
+
+#include "shim/base/call.h"
+
+void streams_created(uint64_t handle, bool is_non_blocking);
+
+// Before the call, as another thread may get the same address as soon as it is freed.
+void streams_destroying(uint64_t handle, struct caller caller);
+void streams_destroying_all(struct caller caller);
+
+bool stream_is_blocking(uint64_t handle);
+
+// The return address is 0 for a stream that is alive or unknown.
+struct caller stream_destroyer(uint64_t handle);
+
+#endif

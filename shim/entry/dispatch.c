@@ -1,0 +1,80 @@
+#include "shim/entry/dispatch.h"
+
+#include <stdatomic.h>
+
+#include "common/record.h"
+#include "shim/base/process.h"
+#include "shim/base/routes.h"
+#include "shim/bridge/bridge.h"
+#include "shim/changes/changes.h"
+#include "shim/errors/policy.h"
+#include "shim/errors/thread_errors.h"
+#include "shim/output/gpu_notes.h"
+#include "shim/provoke/allocation_shape.h"
+#include "shim/provoke/allocations.h"
+#include "shim/provoke/injector.h"
+#include "shim/provoke/memory_limit.h"
+
+static int run_by_role(struct call *call) {
+  unsigned role = call_role(call);
+  if (role_reads(role)) {
+    thread_errors_catch_up();
+    return call->target ? call_run(call) : ERROR_NONE;
+  }
+  if (role_allocates(role))
+    return allocation_run(call);
+  if (role >= FIRST_LIMIT_ROLE && settings.memory_limit != MEMORY_LIMIT_NONE)
+    return memory_limit_run(call);
+  return call_run(call);
+}
+
+static bool exists(const struct call *call) {
+  return call->target || policy_stands_in_for(call->function);
+}
+
+static int account_for(struct call *call, int result) {
+  if (role_reads(call_role(call)) && !call->cause && exists(call))
+    return thread_errors_read(call, result);
+  if (result == ERROR_NONE)
+    thread_errors_success(call);
+  else
+    thread_errors_failure(call, result);
+  return result;
+}
+
+static void note_launch(void) {
+  static _Atomic bool has_launched;
+  if (has_launched || !settings.record_dir[0] || atomic_exchange(&has_launched, true))
+    return;
+  gpu_note_skipped_kernels();
+  for (int function = 0; function < FUNCTION_COUNT; function++)
+    if (role_launches(function_role(function)))
+      routes_detour(function, DETOUR_FIRST_LAUNCH, false);
+}
+
+int dispatch_run(struct call *call) {
+  if (role_allocates(call_role(call)))
+    call->bytes = allocation_bytes(call);
+  call->adapter = bridge_concerns(call->function) ? bridge_run : NULL;
+  thread_errors_before_call(call);
+  int result = injector_error_for(call->function);
+  if (result) {
+    call->cause = FAILURE_INJECTED;
+    call->is_made_up = true;
+  } else if (exists(call)) {
+    struct forecast forecast = changes_before(call);
+    result = run_by_role(call);
+    if (!call->is_made_up)
+      changes_after(call, forecast, result);
+  } else {
+    result = bridge_refuse_missing(call);
+  }
+  if (result == ERROR_NONE && role_launches(call_role(call)))
+    note_launch();
+  return account_for(call, result);
+}
+
+int dispatch_finish(struct call *call, int result) {
+  changes_after(call, (struct forecast){0}, result);
+  return account_for(call, result);
+}

@@ -1,0 +1,13 @@
+// What the C code does with a call of the program's own.
+#ifndef HIPERR_PRELOAD_DISPATCH_H
+#define HIPERR_PRELOAD_DISPATCH_H
+
+#include "shim/base/call.h"
+
+// Makes the call, and returns what the program is to get.
+int dispatch_run(struct call *call);
+
+// The same for a call that a wrapper has made itself.
+int dispatch_finish(struct call *call, int result);
+
+#endif

@@ -1,0 +1,29 @@
+// Each thread's error under both rules, kept in step with the calls that it makes. docs/dev/architecture.md
+// has the states as a table, and a worked trace.
+//
+// Where hiperr emulates, the model holds the thread's errors and the runtime's slots are kept empty, so that
+// whatever turns up there comes from a call that hiperr did not see, or cannot be cleared. Where it only
+// watches, the runtime keeps them, and the model follows.
+#ifndef HIPERR_PRELOAD_THREAD_ERRORS_H
+#define HIPERR_PRELOAD_THREAD_ERRORS_H
+
+#include "shim/base/call.h"
+
+void thread_errors_success(const struct call *call);
+void thread_errors_failure(const struct call *call, int error);
+void thread_errors_not_ready(struct caller caller);
+
+// Takes what the runtime's reader gave, and returns what the program is to get.
+// If an error was pending, thread_errors_catch_up must have come before that reader.
+int thread_errors_read(const struct call *call, int real_answer);
+
+// A call of hiperr's own goes between these two, so that the program cannot tell where hiperr emulates.
+void thread_errors_catch_up(void);
+void thread_errors_resume(void);
+
+// From now on some calls go around the library. So that their failures can be placed, every call goes through
+// C, where thread_errors_before_call asks the runtime what has happened since the last.
+void thread_errors_expect_unseen_calls(void);
+void thread_errors_before_call(const struct call *call);
+
+#endif

@@ -1,0 +1,159 @@
+#include "shim/output/recorder.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/hash.h"
+#include "common/model.h"
+#include "shim/base/map.h"
+#include "shim/base/scratch.h"
+#include "shim/output/kernel_name.h"
+#include "shim/records/entries.h"
+#include "shim/records/inheritance.h"
+#include "shim/records/own_file.h"
+
+__attribute__((cold)) static uint32_t add_failure(const struct record_failure *failure, const char *kernel) {
+  char unnamed[32];
+  const char *name = error_name(&API_NAMES, failure->error);
+  if (!name)
+    snprintf(unnamed, sizeof unnamed, "error %d", failure->error);
+  return entries_intern(&(struct record_content){.type = RECORD_FAILURE,
+                                                 .structure = failure,
+                                                 .size = sizeof *failure,
+                                                 .identifying_size = offsetof(struct record_failure, bytes),
+                                                 .references = REFERENCE(struct record_failure, site) |
+                                                               REFERENCE(struct record_failure, change),
+                                                 .strings = {name ? name : unnamed, kernel ? kernel : ""}});
+}
+
+static struct history count_failure(const struct record_file *file, const struct record_failure *failure,
+                                    const char *kernel) {
+  uint64_t key =
+      hash_word(HASH_SEED + RECORD_FAILURE, (uint64_t)failure->site << 32 | (uint32_t)failure->error);
+  key = hash_word(key, (uint64_t)failure->flags << 32 | failure->change);
+  key = kernel ? hash_bytes(key, kernel, strlen(kernel)) : key;
+  uint32_t id = entries_recall(key);
+  if (!id && failure->site)
+    id = entries_remember(key, add_failure(failure, kernel));
+  entries_raise(id, COUNTER_COUNT);
+  return (struct history){.file = file, .node = id};
+}
+
+// A failure from before a fork counts in the child only once the child does something with it.
+static bool claim(struct history *history, const struct record_file *file) {
+  if (history->file == file)
+    return true;
+  *history = (struct history){.file = file, .node = inherit_history(history->file, history->node)};
+  if (!history->node)
+    entries_raise(0, COUNTER_COUNT);
+  return history->node != 0;
+}
+
+static void take_step(struct history *history, uint32_t site, unsigned flags, uint64_t calls_later) {
+  uint64_t key = hash_word(hash_word(HASH_SEED + RECORD_STEP, (uint64_t)history->node << 32 | site), flags);
+  uint32_t id = entries_recall(key);
+  if (!id && site) {
+    struct record_step step = {
+        .parent = history->node, .site = site, .flags = flags, .calls_later = calls_later};
+    id = entries_intern(&(struct record_content){
+        .type = RECORD_STEP,
+        .structure = &step,
+        .size = sizeof step,
+        .identifying_size = offsetof(struct record_step, calls_later),
+        .references = REFERENCE(struct record_step, parent) | REFERENCE(struct record_step, site)});
+    entries_remember(key, id);
+  }
+  entries_raise(id, COUNTER_COUNT);
+  if (!id)
+    entries_raise(history->node, COUNTER_UNTRACKED);
+  history->node = id;
+}
+
+struct history recorder_failure(const struct call *call, int error, unsigned flags, struct history *replaced,
+                                uint64_t calls_later) {
+  const struct record_file *file = own_file();
+  if (!file)
+    return (struct history){0};
+  struct record_failure failure = {.site = recorder_site(call),
+                                   .error = error,
+                                   .flags = flags,
+                                   .change = call->change,
+                                   .bytes = call->bytes};
+  if (replaced && replaced->node && claim(replaced, file))
+    take_step(replaced, failure.site, STEP_REPLACED, calls_later);
+  return count_failure(file, &failure, kernel_name_of(call, error));
+}
+
+void recorder_read_of_poll(const struct origin *poll, const struct call *read, unsigned flags,
+                           uint64_t calls_later) {
+  const struct record_file *file = own_file();
+  if (!file)
+    return;
+  struct record_failure failure = {.site = recorder_site_of_caller(poll->caller),
+                                   .error = ERROR_NOT_READY,
+                                   .flags = FAILURE_NOT_READY | poll->cause};
+  struct history history = count_failure(file, &failure, NULL);
+  if (history.node)
+    take_step(&history, recorder_site(read), flags, calls_later);
+}
+
+struct history recorder_unseen_failure(struct caller before, const struct call *after, int error,
+                                       unsigned flags) {
+  const struct record_file *file = own_file();
+  if (!file)
+    return (struct history){0};
+  struct record_failure failure = {.site = recorder_site(after),
+                                   .error = error,
+                                   .flags = FAILURE_UNSEEN | flags,
+                                   .previous_site = recorder_site_of_caller(before)};
+  return count_failure(file, &failure, NULL);
+}
+
+// A loop of peeks must not grow the tree, so the thread keeps those of its present history.
+static void count_peek(struct history *history, uint32_t site, unsigned flags, uint64_t calls_later) {
+  struct map *peeks = scratch_take(SCRATCH_PEEKS, sizeof *peeks);
+  if (peeks && !history->has_peeks) {
+    peeks->value_size = sizeof(uint64_t);
+    map_clear(peeks);
+  }
+  history->has_peeks = true;
+  uint32_t *earlier =
+      peeks && peeks->value_size && site ? map_insert(peeks, (uint64_t)site << 32 | flags) : NULL;
+  if (earlier && *earlier) {
+    entries_raise(*earlier, COUNTER_REPEATS);
+  } else {
+    take_step(history, site, flags, calls_later);
+    if (earlier)
+      *earlier = history->node;
+  }
+  scratch_put(SCRATCH_PEEKS, peeks);
+}
+
+void recorder_read(struct history *history, const struct call *call, unsigned flags, uint64_t calls_later) {
+  const struct record_file *file = history->node ? own_file() : NULL;
+  if (!file || !claim(history, file))
+    return;
+  (flags & STEP_CLEARED ? take_step : count_peek)(history, recorder_site(call), flags, calls_later);
+}
+
+void recorder_lose_track(struct history *history) {
+  if (history->node && history->file == own_file())
+    entries_raise(history->node, COUNTER_UNTRACKED);
+  history->node = 0;
+}
+
+void recorder_allocation(const struct call *call, uint64_t device_bytes) {
+  if (!own_file())
+    return;
+  struct record_allocation allocation = {.site = recorder_site(call),
+                                         .is_overcommit = device_bytes != 0,
+                                         .key = site_key(call),
+                                         .bytes = call->bytes,
+                                         .device_bytes = device_bytes};
+  struct record_content content = {.type = RECORD_ALLOCATION,
+                                   .structure = &allocation,
+                                   .size = sizeof allocation,
+                                   .identifying_size = offsetof(struct record_allocation, bytes),
+                                   .references = REFERENCE(struct record_allocation, site)};
+  entries_raise(allocation.site ? entries_intern(&content) : 0, COUNTER_COUNT);
+}

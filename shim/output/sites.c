@@ -1,0 +1,72 @@
+#include "shim/output/sites.h"
+
+#include "common/hash.h"
+#include "shim/base/environment.h"
+#include "shim/base/scratch.h"
+#include "shim/output/notice.h"
+#include "shim/python/stack.h"
+#include "shim/records/entries.h"
+#include "shim/records/stacks.h"
+
+static void record_python_frame(const struct python_frame *frame, void *innermost) {
+  struct record_python_frame entry = {
+      .caller = *(uint32_t *)innermost, .line = frame->line, .flags = frame->flags};
+  *(uint32_t *)innermost =
+      entries_intern(&(struct record_content){.type = RECORD_PYTHON_FRAME,
+                                              .structure = &entry,
+                                              .size = sizeof entry,
+                                              .identifying_size = sizeof entry,
+                                              .references = REFERENCE(struct record_python_frame, caller),
+                                              .strings = {frame->file, frame->function}});
+}
+
+static uint32_t record_python_stack(uint64_t key) {
+  if (python_complaint())
+    notice(CAUSE_PYTHON, "%s", python_complaint());
+  uint32_t innermost = key ? entries_recall(key) : 0;
+  if (!key || innermost)
+    return innermost;
+  python_stack_visit(record_python_frame, &innermost);
+  return entries_remember(key, innermost);
+}
+
+__attribute__((cold)) static uint32_t add_site(uint32_t stack, int function, uint64_t python_key) {
+  struct record_site site = {.stack = stack, .python = record_python_stack(python_key)};
+  char *test = scratch_take(SCRATCH_TEXT, SCRATCH_TEXT_SIZE);
+  if (!test)
+    return 0;
+  environment_copy(VARIABLE_TEST, test, SCRATCH_TEXT_SIZE);
+  uint32_t id = entries_intern(&(struct record_content){.type = RECORD_SITE,
+                                                        .structure = &site,
+                                                        .size = sizeof site,
+                                                        .identifying_size = sizeof site,
+                                                        .references = REFERENCE(struct record_site, stack) |
+                                                                      REFERENCE(struct record_site, python),
+                                                        .strings = {function_name(function), test}});
+  scratch_put(SCRATCH_TEXT, test);
+  return id;
+}
+
+static uint32_t site_of(uint32_t stack, int function, uint64_t python_key) {
+  if (!stack)
+    return 0;
+  uint64_t key = hash_word(HASH_SEED + RECORD_SITE, (uint64_t)stack << 32 | (unsigned)function);
+  key = hash_word(hash_word(key, python_key), environment_stamp(VARIABLE_TEST));
+  uint32_t id = entries_recall(key);
+  return id ? id : entries_remember(key, add_site(stack, function, python_key));
+}
+
+uint32_t recorder_site(const struct call *call) {
+  return site_of(stack_of_call(call).record_id, call->function, python_stack_key());
+}
+
+uint32_t recorder_site_of_caller(struct caller caller) {
+  return caller.return_address ? site_of(stack_of_return_address(caller.return_address), caller.function, 0)
+                               : 0;
+}
+
+uint64_t site_key(const struct call *call) {
+  uint64_t key = stack_of_call(call).key;
+  uint64_t python_key = python_stack_key();
+  return python_key ? hash_word(key, python_key) : key;
+}

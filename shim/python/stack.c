@@ -1,0 +1,220 @@
+// A thread that is inside a HIP call cannot change its own Python frames, they keep their code objects alive,
+// and the parts of those that are read here never change. So no GIL is needed. Only the end of the
+// interpreter frees the frames of another thread, and then that thread's reads go through the kernel.
+#include "shim/python/stack.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/hash.h"
+#include "shim/python/bytecode.h"
+#include "shim/python/replay.h"
+
+enum { MAX_FRAMES = 64, MAX_FILE = 1024, MAX_FUNCTION = 256 };
+
+#define NO_FRAMES ", so findings show only the frames of C"
+static const char unknown_build[] = "this Python is not a CPython from 3.10 to 3.14 with a GIL" NO_FRAMES;
+static const char unreadable[] = "the frames of this Python are not laid out as hiperr expects" NO_FRAMES;
+static const char forbidden[] =
+    "process_vm_readv is refused here, and reading Python's frames needs it" NO_FRAMES;
+
+static struct {
+  _Atomic(const void *) module;
+  _Atomic(const struct python_layout *) layout; // set last
+  const char *const volatile *sign_of_life;     // a variable that is NULL until the interpreter starts
+  uintptr_t (*this_thread)(void);
+  int (*is_finalizing)(void);
+  _Atomic(const char *) complaint;
+  _Atomic pthread_t main_thread; // once a walk through the kernel has proved the layout
+} python;
+
+static int minor_version(struct elf_object object) {
+  const unsigned long *version = elf_address(object, "Py_Version"); // from 3.11 on
+  if (version)
+    return *version >> 24 == 3 ? (int)(*version >> 16 & 0xff) : 0;
+  return elf_address(object, "PyIter_Send") ? 10 : 0;
+}
+
+void python_module_loaded(struct elf_object object) {
+  void *this_thread = elf_address(object, "PyGILState_GetThisThreadState");
+  const void *none = NULL;
+  if (!this_thread || !atomic_compare_exchange_strong(&python.module, &none, object.dynamic))
+    return;
+  void *is_finalizing = elf_address(object, "Py_IsFinalizing");
+  python.this_thread = this_thread;
+  python.is_finalizing = is_finalizing ? is_finalizing : elf_address(object, "_Py_IsFinalizing");
+  python.sign_of_life = elf_address(object, "Py_FileSystemDefaultEncodeErrors");
+  bool is_usual = python.is_finalizing && python.sign_of_life && !elf_address(object, "_Py_DecRefShared");
+  python.layout = is_usual ? python_layout(minor_version(object)) : NULL;
+  python.complaint = python.layout ? NULL : unknown_build;
+}
+
+void python_module_unloaded(struct elf_object object) {
+  if (object.dynamic != python.module)
+    return;
+  python.layout = NULL;
+  python.complaint = NULL;
+  python.main_thread = 0;
+  python.module = NULL;
+}
+
+const char *python_complaint(void) {
+  return python.complaint;
+}
+
+struct walk {
+  struct python_reader reader;
+  int saved_errno;
+  uintptr_t thread, innermost;
+  size_t depth;
+  struct python_place places[MAX_FRAMES];
+};
+
+static uintptr_t innermost_frame(struct python_reader *reader, uintptr_t thread) {
+  const struct python_layout *layout = reader->layout;
+  if (layout->thread.frame)
+    return python_word(reader, thread + layout->thread.frame);
+  return python_word(reader,
+                     python_word(reader, thread + layout->thread.c_frame) + layout->thread.frame_in_c_frame);
+}
+
+// Negative in a frame that has not begun to run.
+static int32_t position_in(struct python_reader *reader, uintptr_t frame, uintptr_t code) {
+  const struct python_layout *layout = reader->layout;
+  if (layout->minor == 10)
+    return python_int(reader, frame + layout->frame.position);
+  uintptr_t instruction = python_word(reader, frame + layout->frame.position);
+  int32_t position = (int32_t)((intptr_t)(instruction - code - layout->code.instructions) / 2);
+  return position < python_int(reader, code + layout->code.first_traceable) ? -1 : position;
+}
+
+static void collect_frames(struct walk *walk) {
+  struct python_reader *reader = &walk->reader;
+  const struct python_layout *layout = reader->layout;
+  // In these two, a frame that calls a Python function with no C in between first steps over the call.
+  bool steps_over = layout->minor == 11 || layout->minor == 12, is_past_call = false;
+  uintptr_t frame = walk->innermost;
+  for (int steps = 0; frame && walk->depth < MAX_FRAMES && steps < 4 * MAX_FRAMES; steps++) {
+    bool is_shim =
+        layout->frame.owner && python_byte(reader, frame + layout->frame.owner) >= FIRST_SHIM_OWNER;
+    if (!is_shim) {
+      uintptr_t code = python_reference(reader, frame + layout->frame.code);
+      reader->failed |= reader->pid && !walk->depth && !python_has_type(reader, code, "code");
+      int32_t position = position_in(reader, frame, code);
+      if (position >= 0)
+        walk->places[walk->depth++] = (struct python_place){frame, code, position, is_past_call};
+    }
+    is_past_call = steps_over && !is_shim &&
+                   !(layout->frame.is_entry && python_byte(reader, frame + layout->frame.is_entry));
+    frame = python_word(reader, frame + layout->frame.caller);
+  }
+}
+
+// If true, end_walk must follow. The loader lists a module before it has relocated it, so no function of an
+// interpreter that has not started may be called.
+static bool begin_walk(struct walk *walk) {
+  const struct python_layout *layout = python.layout;
+  if (!layout || !*python.sign_of_life || !(walk->thread = python.this_thread()))
+    return false;
+  walk->saved_errno = errno;
+  errno = 0;
+  walk->reader =
+      (struct python_reader){.layout = layout, .pid = python.main_thread == pthread_self() ? 0 : getpid()};
+  walk->innermost = innermost_frame(&walk->reader, walk->thread);
+  walk->depth = 0;
+  return true;
+}
+
+// The thread that started the interpreter has its oldest state, and is the one that must end it.
+static bool is_main_thread(struct walk *walk) {
+  return !python.main_thread && syscall(SYS_gettid) == walk->reader.pid &&
+         !python_word(&walk->reader, walk->thread + THREAD_OLDER);
+}
+
+// Whether what has been read so far can be believed.
+static bool is_sound(struct walk *walk) {
+  if (!walk->reader.pid)
+    return !walk->reader.failed;
+  if (python.is_finalizing())
+    return false;
+  if (walk->reader.failed)
+    python.complaint = errno == EPERM || errno == ENOSYS ? forbidden : unreadable;
+  return !walk->reader.failed;
+}
+
+static void end_walk(struct walk *walk) {
+  if (is_sound(walk) && walk->depth && is_main_thread(walk))
+    python.main_thread = pthread_self();
+  errno = walk->saved_errno;
+}
+
+// Addresses would not do: the code of an import or an exec is freed, and other code takes its place.
+static uint64_t hash_place(struct python_reader *reader, uint64_t hash, const struct python_place *place) {
+  const struct python_layout *layout = reader->layout;
+  hash = python_hash(reader, hash, python_text(reader, python_word(reader, place->code + layout->code.file)));
+  hash = python_hash(reader, hash, python_text(reader, python_word(reader, place->code + layout->code.name)));
+  hash =
+      python_hash(reader, hash, python_bytes(reader, python_word(reader, place->code + layout->code.lines)));
+  uint32_t first_line = python_int(reader, place->code + layout->code.first_line);
+  return hash_word(hash, (uint64_t)first_line << 32 | (uint32_t)place->position);
+}
+
+static uint64_t hash_frames(struct walk *walk) {
+  collect_frames(walk);
+  uint64_t key = HASH_SEED;
+  for (size_t i = 0; i < walk->depth; i++)
+    key = hash_place(&walk->reader, key, &walk->places[i]);
+  return is_sound(walk) && walk->depth ? key | 1 : 0;
+}
+
+static uint64_t replay_or_hash_frames(struct walk *walk) {
+  struct python_reader *reader = &walk->reader;
+  int32_t position = python_int(reader, walk->innermost + reader->layout->frame.position);
+  struct replay *replay = replay_take(hash_word(hash_word(HASH_SEED, walk->innermost), (uint32_t)position));
+  if (!replay)
+    return hash_frames(walk);
+  uint64_t key = replay_result(replay, reader->pid);
+  if (!key) {
+    reader->replay = replay;
+    key = hash_frames(walk);
+    reader->replay = NULL;
+    replay_end(replay, key);
+  }
+  replay_put(replay);
+  return key;
+}
+
+uint64_t python_stack_key(void) {
+  struct walk walk;
+  if (!begin_walk(&walk))
+    return 0;
+  uint64_t key = walk.reader.pid && walk.innermost ? replay_or_hash_frames(&walk) : hash_frames(&walk);
+  end_walk(&walk);
+  return key;
+}
+
+void python_stack_visit(void (*visit)(const struct python_frame *frame, void *context), void *context) {
+  struct walk walk;
+  if (!begin_walk(&walk))
+    return;
+  collect_frames(&walk);
+  struct python_reader *reader = &walk.reader;
+  for (size_t i = walk.depth; i-- > 0;) {
+    const struct python_place *place = &walk.places[i];
+    char file[MAX_FILE], function[MAX_FUNCTION];
+    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.file), file, sizeof file);
+    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.name), function,
+                     sizeof function);
+    struct python_frame frame = {file, function, python_line(reader, place),
+                                 python_fate_of_value(reader, place)};
+    if (i == 0 && frame.flags && python_calls_errcheck(reader->layout, place))
+      frame.flags = 0;
+    if (!is_sound(&walk))
+      break;
+    visit(&frame, context);
+  }
+  end_walk(&walk);
+}
