@@ -1,6 +1,5 @@
 // Reading the files that a user names, and refusing what is wrong with them.
-#ifndef HIPERR_CLI_BASE_INPUT_H
-#define HIPERR_CLI_BASE_INPUT_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -12,5 +11,3 @@ bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GString *read_file(const char *what, const char *path, size_t limit, GError **error);
 
 const char *skip_byte_order_mark(const char *text);
-
-#endif

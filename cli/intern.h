@@ -1,6 +1,5 @@
 // Interned text lives for ever, and is equal exactly if its address is.
-#ifndef HIPERR_CLI_BASE_INTERN_H
-#define HIPERR_CLI_BASE_INTERN_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -13,5 +12,3 @@ const char *intern_take(char *text);
 GHashTable *text_set_new(void);
 void text_set_add(GHashTable *set, const char *text);
 GPtrArray *text_set_sorted(GHashTable *set);
-
-#endif

@@ -1,6 +1,5 @@
 // What the command says on stderr. Each message is one line, in which foreign text stays text.
-#ifndef HIPERR_CLI_BASE_MESSAGE_H
-#define HIPERR_CLI_BASE_MESSAGE_H
+#pragma once
 
 #include <glib.h>
 #include <stdio.h>
@@ -16,5 +15,3 @@ _Noreturn void fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Ends as env does when it cannot start a program.
 _Noreturn void fail_to_execute(const char *program, int error);
-
-#endif

@@ -1,6 +1,5 @@
 // Counting and comparing.
-#ifndef HIPERR_CLI_BASE_NUMBERS_H
-#define HIPERR_CLI_BASE_NUMBERS_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -13,5 +12,3 @@ uint64_t add_counts(uint64_t a, uint64_t b);
 
 // Tallies `key` in a table of direct keys, and returns how often it has now been seen.
 unsigned count_one_more(GHashTable *counts, uint64_t key);
-
-#endif

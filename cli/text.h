@@ -1,6 +1,5 @@
 // Text on its way to a person.
-#ifndef HIPERR_CLI_BASE_TEXT_H
-#define HIPERR_CLI_BASE_TEXT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -11,5 +10,3 @@ const char *file_name(const char *path);
 
 // "s", unless there is just one.
 const char *plural(uint64_t count);
-
-#endif

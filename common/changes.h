@@ -1,7 +1,6 @@
 // What else HIP 7.0 changed, as the library records it and the report reads it. The rules are
 // tables/hip_changes.def.
-#ifndef HIPERR_CORE_CHANGES_H
-#define HIPERR_CORE_CHANGES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -38,5 +37,3 @@ struct record_change {
 // In place of a condition's word, for a hipErrorStreamCaptureInvalidated: the related site is the call that
 // invalidated the capture, and `before` is a success if that call has a change of its own.
 #define CHANGE_INVALIDATED_BY "invalidated-by"
-
-#endif

@@ -2,8 +2,7 @@
 //
 // Each host has one file, to which a note is appended in one write. A note is a row of fields, and a field is
 // a letter and a text that ends with NUL. A reader skips the fields that it does not know.
-#ifndef HIPERR_CORE_CHILD_NOTE_H
-#define HIPERR_CORE_CHILD_NOTE_H
+#pragma once
 
 #define CHILD_NOTES_SUFFIX ".children"
 
@@ -14,5 +13,3 @@ enum child_field {
   CHILD_VARIABLE = 'V', // NAME=VALUE
   CHILD_ARGUMENT = 'A', // from the second on
 };
-
-#endif

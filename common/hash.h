@@ -1,5 +1,4 @@
-#ifndef HIPERR_CORE_HASH_H
-#define HIPERR_CORE_HASH_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) 
     hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
   return hash;
 }
-
-#endif

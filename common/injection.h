@@ -1,6 +1,5 @@
 // The value of HIPERR_FAIL.
-#ifndef HIPERR_CORE_INJECTION_H
-#define HIPERR_CORE_INJECTION_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ struct injections {
 
 // `problem` has SETTING_MAX_PROBLEM bytes.
 bool injections_parse(struct injections *injections, const char *text, char *problem);
-
-#endif

@@ -1,6 +1,5 @@
 // The two rules for a thread's stored error. docs/semantics.md holds them as a table.
-#ifndef HIPERR_CORE_MODEL_H
-#define HIPERR_CORE_MODEL_H
+#pragma once
 
 // HIP and CUDA agree on these numbers.
 enum {
@@ -37,5 +36,3 @@ static inline int model_read(struct slots *slots, enum reader reader) {
   }
   return answer;
 }
-
-#endif

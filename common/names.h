@@ -1,6 +1,5 @@
 // The functions that hiperr wraps and the errors that it can name, for HIP and for CUDA.
-#ifndef HIPERR_CORE_NAMES_H
-#define HIPERR_CORE_NAMES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,5 +40,3 @@ bool function_is_unknown(const struct api_names *api, const char *symbol);
 // Whether source code that calls `written` can end up at `symbol`: headers add suffixes, C++ mangles, and
 // HIP's NVIDIA platform turns hipFoo into cudaFoo.
 bool function_is_written_as(const char *symbol, const char *written);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HIPERR_CORE_PATH_PATTERN_H
-#define HIPERR_CORE_PATH_PATTERN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,5 +16,3 @@ bool path_pattern_folder_varies(const char *pattern);
 
 // A program may change its directory. In a pattern, the directory's own % signs stay text.
 void path_make_absolute(char path[SETTING_MAX_TEXT], bool is_pattern);
-
-#endif

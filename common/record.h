@@ -3,8 +3,7 @@
 // A header, then entries. An entry is appended whole when its event first happens; a repeat only raises its
 // counters. Ids rise, and an entry refers to earlier entries only; 0 refers to none. An entry with a count of
 // 0 is no event. Version 2 only adds to version 1, in which the additions are 0.
-#ifndef HIPERR_CORE_RECORD_H
-#define HIPERR_CORE_RECORD_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -190,5 +189,3 @@ struct record_share {
 
 // Covers the entry from its `size` field to its end.
 uint32_t record_checksum(const struct record_entry *entry);
-
-#endif

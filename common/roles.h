@@ -1,7 +1,6 @@
 // What hiperr must know of a function beyond its result: the last column of the function tables.
 // Macros, not an enum, because the assembler reads them too.
-#ifndef HIPERR_CORE_ROLES_H
-#define HIPERR_CORE_ROLES_H
+#pragma once
 
 #define ROLE_PLAIN 0
 #define ROLE_NEUTRAL 1           // touches no slot, even when it succeeds
@@ -64,5 +63,3 @@
 #define INFO_FREE 0
 #define INFO_TOTAL 1
 #define QUERY_OUTPUT 0
-
-#endif

@@ -1,7 +1,6 @@
 // How the launcher learns of records that never reach it. The roll is System V shared memory, as a process
 // that cannot record may have no descriptor, inode or permission to spare. It reaches one host only.
-#ifndef HIPERR_CORE_ROLL_CALL_H
-#define HIPERR_CORE_ROLL_CALL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,5 +35,3 @@ bool roll_call_parse(const char *value, struct roll_call_address *address);
 // For a process. Both are safe in a signal handler and after vfork, and do nothing without a launcher.
 void roll_call_report_file(struct roll_call_address address);
 void roll_call_report_absent(struct roll_call_address address, const char *program, int error);
-
-#endif

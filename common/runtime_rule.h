@@ -1,6 +1,5 @@
 // Which rule a runtime follows by itself, told from its exports so that nothing has to start it.
-#ifndef HIPERR_CORE_RUNTIME_RULE_H
-#define HIPERR_CORE_RUNTIME_RULE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ struct runtime_traits runtime_traits_given(const char *preview,
 
 // The same, under this process's environment.
 struct runtime_traits runtime_traits_of(bool (*exports)(const char *symbol, void *runtime), void *runtime);
-
-#endif

@@ -1,6 +1,5 @@
 // The settings, and the one table that yields their variables, flags and help.
-#ifndef HIPERR_CORE_SETTINGS_H
-#define HIPERR_CORE_SETTINGS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -64,5 +63,3 @@ bool settings_check_paths(const struct settings *settings, bool is_launcher);
 void settings_visit_unknown_variables(void (*visit)(const char *sentence));
 
 void settings_warn_of_unknown_variables(void);
-
-#endif

@@ -1,6 +1,5 @@
 // Reading what people type, and printing it back safely.
-#ifndef HIPERR_CORE_TEXT_H
-#define HIPERR_CORE_TEXT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ struct nearest_name {
   size_t distance;
 };
 void nearest_name_offer(struct nearest_name *nearest, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 // What hiperr could not follow or judge. A gate does not pass a run that has a gap.
-#ifndef HIPERR_CLI_GAPS_GAPS_H
-#define HIPERR_CLI_GAPS_GAPS_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -27,5 +26,3 @@ bool gaps_include(const struct gaps *gaps, const char *cause);
 size_t gaps_count(const struct gaps *gaps);
 // Of const struct gap *, by cause and then by message. The caller frees the array.
 GPtrArray *gaps_sorted(const struct gaps *gaps);
-
-#endif

@@ -1,6 +1,5 @@
 // One call of a wrapped function, on its way through the C code.
-#ifndef HIPERR_PRELOAD_CALL_H
-#define HIPERR_PRELOAD_CALL_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -52,5 +51,3 @@ static inline void *call_pointer(const struct call *call, int argument) {
 // Runs the real function with the call's arguments as they now stand: through the adapter, or without it.
 int call_run(struct call *call);
 int call_run_target(struct call *call);
-
-#endif

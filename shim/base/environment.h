@@ -1,7 +1,6 @@
 // The variables that a program may set for hiperr to see while it runs. getenv races with another thread's
 // setenv, so the library keeps copies, and is told of each change.
-#ifndef HIPERR_PRELOAD_ENVIRONMENT_H
-#define HIPERR_PRELOAD_ENVIRONMENT_H
+#pragma once
 
 #include <locale.h>
 #include <stdbool.h>
@@ -25,5 +24,3 @@ void environment_copy(enum variable variable, char *value, size_t size);
 static inline locale_t plain_locale(void) {
   return newlocale(LC_ALL_MASK, "C", NULL); // a static object
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The platform's function table, as the C code sees it.
-#ifndef HIPERR_PRELOAD_FUNCTIONS_H
-#define HIPERR_PRELOAD_FUNCTIONS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -42,5 +41,3 @@ static inline bool role_launches(unsigned role) {
 static inline bool role_allocates(unsigned role) {
   return role >= FIRST_ALLOCATING_ROLE && role <= LAST_ALLOCATING_ROLE;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The numbers that the assembly and the C code must agree on. Static assertions check each one.
-#ifndef HIPERR_PRELOAD_LAYOUT_H
-#define HIPERR_PRELOAD_LAYOUT_H
+#pragma once
 
 // struct call
 #define CALL_REGISTERS 0
@@ -23,5 +22,3 @@
 // known_callers
 #define PAGE_SHIFT 12
 #define CALLERS_NO_PAGES 0x80000
-
-#endif

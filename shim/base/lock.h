@@ -1,6 +1,5 @@
 // The one lock, and how it and the loader's lock get along with fork.
-#ifndef HIPERR_PRELOAD_LOCK_H
-#define HIPERR_PRELOAD_LOCK_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -17,5 +16,3 @@ void forks_allow(void);
 // For pthread_atfork.
 void lock_before_fork(void);
 void lock_after_fork(bool is_child);
-
-#endif

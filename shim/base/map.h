@@ -1,6 +1,5 @@
 // A hash table from non-zero 64-bit keys to values of one size. It takes no lock, and calls no malloc.
-#ifndef HIPERR_PRELOAD_MAP_H
-#define HIPERR_PRELOAD_MAP_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,5 +23,3 @@ void map_clear(struct map *map);
 
 void map_remove(struct map *map, uint64_t key);
 void map_remove_if(struct map *map, bool (*is_doomed)(void *value, void *context), void *context);
-
-#endif

@@ -1,6 +1,5 @@
 // The library's own memory. malloc may be the program's, and its locks may be held by whoever has called us.
-#ifndef HIPERR_PRELOAD_MEMORY_H
-#define HIPERR_PRELOAD_MEMORY_H
+#pragma once
 
 #include <stddef.h>
 
@@ -11,5 +10,3 @@ void memory_unmap(void *memory, size_t size);
 // Zeroed, and never freed; NULL if there is none.
 void *memory_keep(size_t size);
 char *memory_keep_text(const char *text, size_t length);
-
-#endif

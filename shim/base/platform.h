@@ -1,6 +1,5 @@
 // The names in which libhiperr.so and libhiperr-nvidia.so differ. loader/platform_calls.h has the calls.
-#ifndef HIPERR_PRELOAD_PLATFORM_H
-#define HIPERR_PRELOAD_PLATFORM_H
+#pragma once
 
 #ifdef HIPERR_NVIDIA
 #define FUNCTION_TABLE "common/tables/cuda_functions.def"
@@ -22,6 +21,4 @@
 #define RUNTIME_SIGNATURE "hipApiName" // an export that other interposers have no reason to define
 #define RELEASES_SHARE_SYMBOLS 1
 #define POLL_LEAVES_A_SENTINEL 1 // hipErrorNotReady stays in the last-call slot until a success is stored
-#endif
-
 #endif

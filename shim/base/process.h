@@ -1,6 +1,5 @@
 // What the library learns when the process starts. Nothing reads the environment after that.
-#ifndef HIPERR_PRELOAD_PROCESS_H
-#define HIPERR_PRELOAD_PROCESS_H
+#pragma once
 
 #include "common/settings.h"
 
@@ -20,5 +19,3 @@ static inline unsigned process_generation(void) {
 int process_rank(void);
 
 void process_warn_of_unknown_variables(void);
-
-#endif

@@ -1,6 +1,5 @@
 // The tables by which a wrapper makes a call itself, and does not go through C.
-#ifndef HIPERR_PRELOAD_ROUTES_H
-#define HIPERR_PRELOAD_ROUTES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,5 +22,3 @@ void routes_open(void *const *targets, bool runtime_has_rule);
 void routes_admit_caller(uintptr_t address, unsigned asked_at);
 void routes_forget_callers(void);
 unsigned routes_forgettings(void);
-
-#endif

@@ -1,6 +1,5 @@
 // Writing text without harm: no signal, no stdio, no cancellation, and errno stays as it is.
-#ifndef HIPERR_PRELOAD_SAY_H
-#define HIPERR_PRELOAD_SAY_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
 // As strerror, untranslated.
 const char *say_reason(int error);
-
-#endif

@@ -1,7 +1,6 @@
 // Memory that one thread has to itself, for what is too large for a small stack or for thread-local storage.
 // It passes to a later thread with its contents. The child of a fork starts with none.
-#ifndef HIPERR_PRELOAD_SCRATCH_H
-#define HIPERR_PRELOAD_SCRATCH_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -55,5 +54,3 @@ static inline void scratch_put(enum scratch_kind kind, void *memory) {
 
 void scratch_initialise(void);
 void scratch_begin_child(void);
-
-#endif

@@ -1,7 +1,6 @@
 // System calls, made directly. Unlike the C library's, these leave errno alone, are no cancellation points
 // and reach no other preload, so they may be made under the lock.
-#ifndef HIPERR_PRELOAD_SYSTEM_H
-#define HIPERR_PRELOAD_SYSTEM_H
+#pragma once
 
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -21,5 +20,3 @@ static inline long system_call_with(long number, const uint64_t arguments[6]) {
 #define system_call(...) SYSTEM_CALL_OF(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
-
-#endif

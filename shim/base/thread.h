@@ -1,6 +1,5 @@
 // What the wrappers keep for each thread.
-#ifndef HIPERR_PRELOAD_THREAD_H
-#define HIPERR_PRELOAD_THREAD_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -40,5 +39,3 @@ static inline void thread_count_one(uint64_t *counter) { // NOLINT(readability-n
 
 // The clock stays as it is.
 void thread_set_tally(struct record_tally *tally);
-
-#endif

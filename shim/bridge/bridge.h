@@ -1,7 +1,6 @@
 // Under --runtime: the functions whose arguments are laid out otherwise in the loaded release than in the one
 // that the program was built for. A call is converted or refused, and never passed on as it is.
-#ifndef HIPERR_PRELOAD_BRIDGE_BRIDGE_H
-#define HIPERR_PRELOAD_BRIDGE_BRIDGE_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -12,5 +11,3 @@ int bridge_run(struct call *call);
 
 // The result of a function that the loaded release does not export.
 int bridge_refuse_missing(const struct call *call);
-
-#endif

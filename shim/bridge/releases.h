@@ -1,6 +1,5 @@
 // What the redirecting auditor knows of a process, and writes into libhiperr.so.
-#ifndef HIPERR_PRELOAD_BRIDGE_RELEASES_H
-#define HIPERR_PRELOAD_BRIDGE_RELEASES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -11,5 +10,3 @@ struct releases {
   _Atomic uint32_t asked_for; // by the sonames that were linked with or opened
   _Atomic uint32_t loaded;
 };
-
-#endif

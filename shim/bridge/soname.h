@@ -1,11 +1,8 @@
 // Reads the soname of a library that is not loaded, with no help from the C library.
-#ifndef HIPERR_PRELOAD_BRIDGE_SONAME_H
-#define HIPERR_PRELOAD_BRIDGE_SONAME_H
+#pragma once
 
 #include <stdbool.h>
 
 enum { SONAME_SIZE = 64 }; // a longer one is cut
 
 bool soname_of_file(const char *path, char name[SONAME_SIZE]);
-
-#endif

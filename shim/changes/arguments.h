@@ -1,6 +1,5 @@
 // Finds the subject of a rule among a call's arguments.
-#ifndef HIPERR_PRELOAD_ARGUMENTS_H
-#define HIPERR_PRELOAD_ARGUMENTS_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -38,5 +37,3 @@ size_t argument_streams(const struct call *call, enum subject subject, uint64_t 
 
 // False if the arguments hold none.
 bool argument_shape(const struct call *call, enum subject subject, struct shape *shape);
-
-#endif

@@ -1,6 +1,5 @@
 // The stream captures of the process, as HIP 7 keeps them. A stream is as argument_stream gives it.
-#ifndef HIPERR_PRELOAD_CAPTURES_H
-#define HIPERR_PRELOAD_CAPTURES_H
+#pragma once
 
 #include "common/changes.h"
 #include "shim/changes/past_call.h"
@@ -39,5 +38,3 @@ void captures_refused(enum change_condition condition, uint64_t stream, struct i
 struct invalidation captures_invalidation(uint64_t stream);
 
 bool captures_hold_event(uint64_t event);
-
-#endif

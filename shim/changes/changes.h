@@ -1,6 +1,5 @@
 // Records the calls that behave otherwise from HIP 7.0 on, by the rules of common/tables/hip_changes.def.
-#ifndef HIPERR_PRELOAD_CHANGES_H
-#define HIPERR_PRELOAD_CHANGES_H
+#pragma once
 
 #include "shim/changes/past_call.h"
 
@@ -27,6 +26,4 @@ void changes_begin(void);
 // Around the real function. A failure needs no changes_before.
 struct forecast changes_before(const struct call *call);
 void changes_after(struct call *call, struct forecast forecast, int result);
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 // Whether a rule applies to a call.
-#ifndef HIPERR_PRELOAD_CONDITIONS_H
-#define HIPERR_PRELOAD_CONDITIONS_H
+#pragma once
 
 #include "shim/changes/past_call.h"
 #include "shim/changes/rules.h"
@@ -16,5 +15,3 @@ struct match condition_on_captures(const struct change_rule *rule, const struct 
 
 // Whether the rule's condition explains this failure.
 struct match condition_of_failure(const struct change_rule *rule, const struct call *call, int error);
-
-#endif

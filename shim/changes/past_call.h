@@ -1,6 +1,5 @@
 // A call that a later finding may have to name.
-#ifndef HIPERR_PRELOAD_PAST_CALL_H
-#define HIPERR_PRELOAD_PAST_CALL_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -15,5 +14,3 @@ struct past_call past_call_of(const struct call *call);
 
 // In this process's records, or 0. Only one frame is left of a call from before a fork.
 uint32_t past_call_site(struct past_call past);
-
-#endif

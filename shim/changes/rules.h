@@ -1,6 +1,5 @@
 // The rows of common/tables/hip_changes.def.
-#ifndef HIPERR_PRELOAD_RULES_H
-#define HIPERR_PRELOAD_RULES_H
+#pragma once
 
 #include "common/changes.h"
 #include "common/runtime_rule.h"
@@ -27,5 +26,3 @@ const struct change_rule *rules_next(const struct change_rule *rule);
 bool rule_is_news(const struct change_rule *rule, enum release release);
 
 const char *rule_word(const struct change_rule *rule);
-
-#endif

@@ -1,6 +1,5 @@
 // The streams that the program has created and destroyed. Takes no lock.
-#ifndef HIPERR_PRELOAD_STREAMS_H
-#define HIPERR_PRELOAD_STREAMS_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -14,5 +13,3 @@ bool stream_is_blocking(uint64_t handle);
 
 // The return address is 0 for a stream that is alive or unknown.
 struct caller stream_destroyer(uint64_t handle);
-
-#endif

@@ -1,6 +1,5 @@
 // Notes the children that hiperr will not follow. Whether one of them uses HIP is for the launcher to say.
-#ifndef HIPERR_PRELOAD_CHILDREN_WATCH_H
-#define HIPERR_PRELOAD_CHILDREN_WATCH_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -16,5 +15,3 @@ void watch_begin(void);
 // Safe after fork or vfork and in a signal handler: it takes no lock, writes only to its own stack, is no
 // cancellation point, and keeps errno.
 void watch_child(const struct child *child);
-
-#endif

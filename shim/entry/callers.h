@@ -1,7 +1,6 @@
 // Who is calling decides where a call goes: the runtime calls its own exports, and a process can hold two
 // copies.
-#ifndef HIPERR_PRELOAD_CALLERS_H
-#define HIPERR_PRELOAD_CALLERS_H
+#pragma once
 
 #include "shim/base/call.h"
 #include "shim/loader/runtime.h"
@@ -13,5 +12,3 @@ bool callers_route(struct call *call, bool is_routed);
 // The copy that holds this address, and the one to which the loader would bind code at it; or NULL.
 const struct runtime *callers_runtime_holding(uintptr_t address);
 const struct runtime *callers_runtime_in_scope(uintptr_t caller);
-
-#endif

@@ -1,6 +1,5 @@
 // What the C code does with a call of the program's own.
-#ifndef HIPERR_PRELOAD_DISPATCH_H
-#define HIPERR_PRELOAD_DISPATCH_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -9,5 +8,3 @@ int dispatch_run(struct call *call);
 
 // The same for a call that a wrapper has made itself.
 int dispatch_finish(struct call *call, int result);
-
-#endif

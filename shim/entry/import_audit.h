@@ -1,6 +1,5 @@
 // Gives notice of calls that reach a runtime around the wrappers.
-#ifndef HIPERR_PRELOAD_IMPORT_AUDIT_H
-#define HIPERR_PRELOAD_IMPORT_AUDIT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -11,5 +10,3 @@ void import_audit(struct module *module, void *unused);
 
 // Of a name that is being looked up.
 void import_audit_lookup(const char *name);
-
-#endif

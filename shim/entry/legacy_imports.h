@@ -1,7 +1,6 @@
 // The return address tells where most reads come from. But `return hipGetLastError();` compiles to a jump and
 // leaves none, so the readers that the modules of HIPERR_LEGACY_FOR import get entries of their own.
-#ifndef HIPERR_PRELOAD_LEGACY_IMPORTS_H
-#define HIPERR_PRELOAD_LEGACY_IMPORTS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -13,5 +12,3 @@ void legacy_imports_rebind_all(legacy_entry *const *entries);
 
 // Rebinds the module whose code is running at this address, and waits for no dlopen.
 void legacy_imports_rebind_running(uintptr_t address, legacy_entry *const *entries);
-
-#endif

@@ -1,6 +1,5 @@
 // What the library does about dlsym and dlvsym, once dlsym_gate.c has found that it must.
-#ifndef HIPERR_PRELOAD_LOOKUPS_H
-#define HIPERR_PRELOAD_LOOKUPS_H
+#pragma once
 
 // In place of the two, for a wrapped function's name.
 void *lookups_dlsym(void *handle, const char *name);
@@ -12,5 +11,3 @@ void lookups_note_other_name(const char *name);
 // Before any lookup. A plugin is loaded, and then something in it is looked up: that is the nearest that the
 // library comes to hooking dlopen, which goes by its return address and so can be given no epilogue.
 void lookups_note_handle(void *handle);
-
-#endif

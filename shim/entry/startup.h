@@ -1,6 +1,5 @@
 // The life of a process: its start, its first call, its modules and its exit.
-#ifndef HIPERR_PRELOAD_STARTUP_H
-#define HIPERR_PRELOAD_STARTUP_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ void startup_admit_thread(void);
 
 // Whether anything depends on which modules are loaded.
 bool startup_watches_modules(void);
-
-#endif

@@ -1,6 +1,5 @@
 // The exported functions. wrappers.S makes the calls that it can, and wrappers.c takes the others into C.
-#ifndef HIPERR_PRELOAD_WRAPPERS_H
-#define HIPERR_PRELOAD_WRAPPERS_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -15,5 +14,3 @@ void *wrappers_entry_for(void *address);
 
 // Gives new modules of HIPERR_LEGACY_FOR their entries. It waits for any thread that is in dlopen.
 void wrappers_rebind_legacy_modules(void);
-
-#endif

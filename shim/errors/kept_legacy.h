@@ -1,6 +1,5 @@
 // HIPERR_LEGACY_FOR: telling which reads come from the named modules.
-#ifndef HIPERR_PRELOAD_KEPT_LEGACY_H
-#define HIPERR_PRELOAD_KEPT_LEGACY_H
+#pragma once
 
 #include "shim/base/call.h"
 #include "shim/loader/module.h"
@@ -9,5 +8,3 @@ void kept_legacy_initialise(void);
 
 bool kept_legacy_names(struct module *module);
 bool kept_legacy_made(const struct call *read);
-
-#endif

@@ -1,6 +1,5 @@
 // Whose answers the readers get.
-#ifndef HIPERR_PRELOAD_POLICY_H
-#define HIPERR_PRELOAD_POLICY_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -17,5 +16,3 @@ extern bool policy_emulates __attribute__((visibility("hidden")));
 
 // Whether the function works even where the runtime lacks it, as hipExtGetLastError does in a chosen mode.
 bool policy_stands_in_for(int function);
-
-#endif

@@ -1,6 +1,5 @@
 // Looking into the real runtime's slots for this thread. Never done because of a success.
-#ifndef HIPERR_PRELOAD_RUNTIME_SLOTS_H
-#define HIPERR_PRELOAD_RUNTIME_SLOTS_H
+#pragma once
 
 #include "common/model.h"
 
@@ -19,5 +18,3 @@ int runtime_slots_last_result(void);
 // the emptied last-call slot: as long as it is there, no success has been stored. Returns it, or 0 if the
 // runtime has no such slot.
 int runtime_slots_leave_sentinel(void);
-
-#endif

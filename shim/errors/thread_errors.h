@@ -4,8 +4,7 @@
 // Where hiperr emulates, the model holds the thread's errors and the runtime's slots are kept empty, so that
 // whatever turns up there comes from a call that hiperr did not see, or cannot be cleared. Where it only
 // watches, the runtime keeps them, and the model follows.
-#ifndef HIPERR_PRELOAD_THREAD_ERRORS_H
-#define HIPERR_PRELOAD_THREAD_ERRORS_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -25,5 +24,3 @@ void thread_errors_resume(void);
 // C, where thread_errors_before_call asks the runtime what has happened since the last.
 void thread_errors_expect_unseen_calls(void);
 void thread_errors_before_call(const struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 // The dynamic symbols of a loaded object, read from its memory. Calls nothing, not even libc.
-#ifndef HIPERR_PRELOAD_ELF_OBJECT_H
-#define HIPERR_PRELOAD_ELF_OBJECT_H
+#pragma once
 
 #include <elf.h>
 #include <stdbool.h>
@@ -32,5 +31,3 @@ bool elf_needs(struct elf_object object, const char *name, size_t length);
 // Visits each function that the object imports, with the pointer through which it calls that function.
 typedef void elf_import_visitor(const char *name, void **binding, void *context);
 void elf_visit_imports(struct elf_object object, elf_import_visitor *visit, void *context);
-
-#endif

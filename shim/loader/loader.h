@@ -1,7 +1,6 @@
 // hiperr's own questions to the dynamic loader. Each takes the loader's lock and drops the program's pending
 // dlerror(), so an ordinary call asks none of them.
-#ifndef HIPERR_PRELOAD_LOADER_H
-#define HIPERR_PRELOAD_LOADER_H
+#pragma once
 
 // A handle that keeps an object loaded, or NULL if it is not loaded. The empty name is the program.
 void *loader_hold(const char *load_name);
@@ -15,5 +14,3 @@ void *loader_find_next(const char *symbol);
 
 // The definition in a loaded object or in one that it needs.
 void *loader_find_from(const char *load_name, const char *symbol);
-
-#endif

@@ -1,6 +1,5 @@
 // One object that the process has loaded.
-#ifndef HIPERR_PRELOAD_MODULE_H
-#define HIPERR_PRELOAD_MODULE_H
+#pragma once
 
 #include <link.h>
 #include <stdbool.h>
@@ -46,5 +45,3 @@ static inline bool is_in_this_library(uintptr_t address) {
   extern const char __ehdr_start[] __attribute__((visibility("hidden")));
   return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)_DYNAMIC;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The modules of the process. None of this may be called under process_lock.
-#ifndef HIPERR_PRELOAD_MODULES_H
-#define HIPERR_PRELOAD_MODULES_H
+#pragma once
 
 #include "shim/loader/module.h"
 
@@ -37,5 +36,3 @@ int modules_close(void *handle);
 
 // Changes whenever an address may have come to mean other code.
 uint64_t modules_unload_count(void);
-
-#endif

@@ -1,6 +1,5 @@
 // The functions that the library replaces, as the next object in the loader's order defines them.
-#ifndef HIPERR_PRELOAD_NEXT_H
-#define HIPERR_PRELOAD_NEXT_H
+#pragma once
 
 // Calls no function of the C library, so it works while a sanitizer or malloc is still starting. *known
 // starts as NULL.
@@ -9,5 +8,3 @@ void *next_definition(void *_Atomic *known, const char *name);
 void *next_dlsym(void);
 void *next_dlvsym(void);
 int next_dlclose(void *handle);
-
-#endif

@@ -1,6 +1,5 @@
 // The loader's list of objects, also in a child that was forked while another thread had it locked.
-#ifndef HIPERR_PRELOAD_OBJECT_LIST_H
-#define HIPERR_PRELOAD_OBJECT_LIST_H
+#pragma once
 
 #include <link.h>
 #include <stdbool.h>
@@ -14,5 +13,3 @@ int object_list_visit(object_visitor *visit, void *context);
 bool object_list_may_be_locked(void);
 
 void object_list_begin_child(void);
-
-#endif

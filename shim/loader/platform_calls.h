@@ -1,7 +1,6 @@
 // The questions that HIP and CUDA are asked in different ways. All leave the stored error alone, unless they
 // say otherwise.
-#ifndef HIPERR_PRELOAD_PLATFORM_CALLS_H
-#define HIPERR_PRELOAD_PLATFORM_CALLS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -16,5 +15,3 @@ bool platform_fault_outlives_success(int error);
 
 // After a failure: whether the runtime has no GPU, although it may not have said so.
 bool platform_lacks_gpu(void);
-
-#endif

@@ -1,7 +1,6 @@
 // The copies of the runtime in the process. The first one used is observed; others are only passed their
 // calls.
-#ifndef HIPERR_PRELOAD_RUNTIME_H
-#define HIPERR_PRELOAD_RUNTIME_H
+#pragma once
 
 #include "common/runtime_rule.h"
 #include "shim/base/functions.h"
@@ -28,5 +27,3 @@ void runtime_keep_loaded(void);
 
 // Anything that the observed runtime exports, or NULL.
 void *runtime_export(const char *symbol);
-
-#endif

@@ -1,6 +1,5 @@
 // What the records say of the GPU itself.
-#ifndef HIPERR_PRELOAD_GPU_NOTES_H
-#define HIPERR_PRELOAD_GPU_NOTES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -9,5 +8,3 @@ bool gpu_is_missing(int error);
 
 // After a launch: notes it if the software GPU skips the bodies of kernels.
 void gpu_note_skipped_kernels(void);
-
-#endif

@@ -1,9 +1,6 @@
-#ifndef HIPERR_PRELOAD_KERNEL_NAME_H
-#define HIPERR_PRELOAD_KERNEL_NAME_H
+#pragma once
 
 #include "shim/base/call.h"
 
 // The name of the kernel that a launch with this result was for, or NULL.
 const char *kernel_name_of(const struct call *call, int result);
-
-#endif

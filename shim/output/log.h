@@ -1,6 +1,5 @@
 // HIPERR_LOG: a line for each event, for a person to read while the program runs.
-#ifndef HIPERR_PRELOAD_LOG_H
-#define HIPERR_PRELOAD_LOG_H
+#pragma once
 
 #include "common/model.h"
 #include "shim/base/call.h"
@@ -24,5 +23,3 @@ void log_call(const struct call *call, int result, bool is_stored);
 void log_change(const struct call *call, const char *condition, int result,
                 int result_on_7); // below 0: undefined
 void log_read(const struct call *call, const struct read *read);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HIPERR_PRELOAD_ORIGIN_H
-#define HIPERR_PRELOAD_ORIGIN_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -11,5 +10,3 @@ struct origin {
   uint64_t call_number;
   unsigned cause;
 };
-
-#endif

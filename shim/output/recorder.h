@@ -1,7 +1,6 @@
 // Turns failures and what becomes of them into the entries of common/record.h. Without HIPERR_RECORD_DIR,
 // each function does nothing.
-#ifndef HIPERR_PRELOAD_RECORDER_H
-#define HIPERR_PRELOAD_RECORDER_H
+#pragma once
 
 #include "shim/base/call.h"
 #include "shim/output/origin.h"
@@ -27,5 +26,3 @@ void recorder_lose_track(struct history *history);
 
 // `device_bytes` is 0 unless the allocation exceeds it.
 void recorder_allocation(const struct call *call, uint64_t device_bytes);
-
-#endif

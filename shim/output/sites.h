@@ -1,7 +1,6 @@
 // The sites of the records: which function was called, from which stack, and in which test. Each gives an id,
 // or 0.
-#ifndef HIPERR_PRELOAD_SITES_H
-#define HIPERR_PRELOAD_SITES_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -12,5 +11,3 @@ uint32_t recorder_site_of_caller(struct caller caller);
 
 // Names the call's stack in every run of the same binaries and scripts.
 uint64_t site_key(const struct call *call);
-
-#endif

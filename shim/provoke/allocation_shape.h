@@ -1,6 +1,5 @@
 // What the arguments of the allocating calls mean.
-#ifndef HIPERR_PRELOAD_ALLOCATION_SHAPE_H
-#define HIPERR_PRELOAD_ALLOCATION_SHAPE_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -17,5 +16,3 @@ void **allocation_output(const struct call *call);
 
 // Leaves that as the runtime does when memory has run out.
 void allocation_clear_output(const struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 // Questions to the runtime about devices. Where hiperr only watches, each overwrites the runtime's slots.
-#ifndef HIPERR_PRELOAD_DEVICES_H
-#define HIPERR_PRELOAD_DEVICES_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -20,5 +19,3 @@ uint64_t device_size(int device);
 
 // The field with the memory's size in the properties that a function of this role fills.
 uint64_t *device_size_field(void *properties, unsigned role);
-
-#endif

@@ -1,6 +1,5 @@
 // HIPERR_FAIL: which calls are to fail.
-#ifndef HIPERR_PRELOAD_INJECTOR_H
-#define HIPERR_PRELOAD_INJECTOR_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -10,5 +9,3 @@ bool injector_concerns(int function);
 
 // Counts a call, and gives the error with which it must fail, or 0.
 int injector_error_for(int function);
-
-#endif

@@ -1,6 +1,5 @@
 // The live allocations under a memory limit, and their sum for each device.
-#ifndef HIPERR_PRELOAD_LEDGER_H
-#define HIPERR_PRELOAD_LEDGER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -25,5 +24,3 @@ void ledger_retain(uint64_t handle);
 void ledger_map(uint64_t address, uint64_t bytes, uint64_t handle);
 void ledger_unmap(uint64_t address, uint64_t bytes);
 void ledger_reset(int device);
-
-#endif

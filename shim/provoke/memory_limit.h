@@ -1,6 +1,5 @@
 // HIPERR_MEMORY_LIMIT: makes each device look like a smaller one.
-#ifndef HIPERR_PRELOAD_MEMORY_LIMIT_H
-#define HIPERR_PRELOAD_MEMORY_LIMIT_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -9,5 +8,3 @@ int memory_limit_allocate(struct call *call);
 
 // Runs a call with one of the roles from FIRST_LIMIT_ROLE on.
 int memory_limit_run(struct call *call);
-
-#endif

@@ -1,6 +1,5 @@
 // What a frame's code object tells about the instruction that the frame is at.
-#ifndef HIPERR_PRELOAD_PYTHON_BYTECODE_H
-#define HIPERR_PRELOAD_PYTHON_BYTECODE_H
+#pragma once
 
 #include "shim/python/objects.h"
 
@@ -18,5 +17,3 @@ uint32_t python_fate_of_value(struct python_reader *reader, const struct python_
 
 // Whether the frame is calling a ctypes function that has an errcheck, which sees every result.
 bool python_calls_errcheck(const struct python_layout *layout, const struct python_place *place);
-
-#endif

@@ -1,7 +1,6 @@
 // Where each release of CPython keeps what a stack is made of, in bytes from the start of each structure.
 // These are the builds with a GIL for x86-64; tests/python checks the numbers against their headers.
-#ifndef HIPERR_PRELOAD_PYTHON_LAYOUT_H
-#define HIPERR_PRELOAD_PYTHON_LAYOUT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -47,5 +46,3 @@ struct python_layout {
 
 // NULL for a release 3.`minor` that is not known.
 const struct python_layout *python_layout(int minor);
-
-#endif

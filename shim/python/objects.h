@@ -1,6 +1,5 @@
 // Reads Python's objects without the GIL. A read that fails gives zeros, and marks the reader.
-#ifndef HIPERR_PRELOAD_PYTHON_OBJECTS_H
-#define HIPERR_PRELOAD_PYTHON_OBJECTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -74,5 +73,3 @@ int32_t python_next(struct python_stream *stream);
 
 // As UTF-8, cut to fit. A file name that is not UTF-8 gets its own bytes back.
 void python_copy_text(struct python_reader *reader, uintptr_t object, char *into, size_t capacity);
-
-#endif

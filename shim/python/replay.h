@@ -1,7 +1,6 @@
 // A walk through the kernel takes a system call for each read. Its result depends on nothing but what it
 // read, so a repeat is recognised by making all the same reads in one system call.
-#ifndef HIPERR_PRELOAD_PYTHON_REPLAY_H
-#define HIPERR_PRELOAD_PYTHON_REPLAY_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -15,5 +14,3 @@ uint64_t replay_result(struct replay *replay, int pid);
 
 void replay_add(struct replay *replay, uintptr_t address, const void *bytes, size_t size);
 void replay_end(struct replay *replay, uint64_t result);
-
-#endif

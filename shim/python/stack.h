@@ -1,7 +1,6 @@
 // The Python stack of the calling thread. Nothing here takes a lock or the GIL, calls malloc, or changes
 // errno.
-#ifndef HIPERR_PRELOAD_PYTHON_STACK_H
-#define HIPERR_PRELOAD_PYTHON_STACK_H
+#pragma once
 
 #include <stdint.h>
 
@@ -25,5 +24,3 @@ void python_stack_visit(void (*visit)(const struct python_frame *frame, void *co
 
 // NULL, or a sentence on why there are no frames.
 const char *python_complaint(void);
-
-#endif

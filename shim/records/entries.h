@@ -1,7 +1,6 @@
 // The entries of this process's records. An entry that the thread has met before is found and counted without
 // a lock. None of this may be called under process_lock, and ids hold only until the process forks.
-#ifndef HIPERR_PRELOAD_ENTRIES_H
-#define HIPERR_PRELOAD_ENTRIES_H
+#pragma once
 
 #include "shim/records/record_file.h"
 
@@ -23,5 +22,3 @@ uint32_t entries_remember(uint64_t key, uint32_t id);
 
 // A new tally for the calling thread, or NULL.
 struct record_tally *entries_add_tally(void);
-
-#endif

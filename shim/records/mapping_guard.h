@@ -1,8 +1,7 @@
 // A write to a mapped file raises SIGBUS if the file has been cut short, or its disk is full or gone. The
 // guard lets the program go on: the write lands in ordinary memory, and the launcher hears that records were
 // lost. Any other SIGBUS goes where it would have gone.
-#ifndef HIPERR_PRELOAD_MAPPING_GUARD_H
-#define HIPERR_PRELOAD_MAPPING_GUARD_H
+#pragma once
 
 #include <stddef.h>
 
@@ -10,5 +9,3 @@
 void mapping_guard_install(void);
 
 void mapping_guard_add(void *start, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 // The record file of this process, which it creates when it first needs it.
-#ifndef HIPERR_PRELOAD_OWN_FILE_H
-#define HIPERR_PRELOAD_OWN_FILE_H
+#pragma once
 
 #include "shim/records/record_file.h"
 
@@ -12,5 +11,3 @@ void own_file_note_exit(int status);
 
 // Says once why an entry could not be appended.
 void own_file_complain(struct record_file *file, int error);
-
-#endif

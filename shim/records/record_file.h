@@ -2,8 +2,7 @@
 //
 // Entries are appended with write and then counted through a shared mapping, so that both outlive any kind of
 // death, and no descriptor stays open for the program to close. An entry's id is its offset in words.
-#ifndef HIPERR_PRELOAD_RECORD_FILE_H
-#define HIPERR_PRELOAD_RECORD_FILE_H
+#pragma once
 
 #include <limits.h>
 
@@ -35,5 +34,3 @@ enum { RECORD_FILE_IS_FULL = -1 }; // in place of an errno
 static inline struct record_entry *record_file_entry(const struct record_file *file, uint32_t id) {
   return (struct record_entry *)((char *)file->header + (size_t)id * RECORD_ALIGNMENT);
 }
-
-#endif

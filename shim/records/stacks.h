@@ -1,6 +1,5 @@
 // The stacks of calls, as module and offset. None of this may be called under process_lock.
-#ifndef HIPERR_PRELOAD_STACKS_H
-#define HIPERR_PRELOAD_STACKS_H
+#pragma once
 
 #include "shim/base/call.h"
 
@@ -14,5 +13,3 @@ struct stack stack_of_call(const struct call *call);
 
 // Of one frame, for a call that has returned.
 uint32_t stack_of_return_address(uintptr_t return_address);
-
-#endif

@@ -1,6 +1,5 @@
 // Valid arguments for HIP's functions. Each function makes a new object, so a call may also destroy it.
-#ifndef HIPERR_TESTS_CHANGES_OBJECTS_H
-#define HIPERR_TESTS_CHANGES_OBJECTS_H
+#pragma once
 
 #include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
@@ -74,5 +73,3 @@ hipKernelNodeParams *kernel_parameters(void);
 hipHostNodeParams *host_parameters(void);
 hipMemAllocNodeParams *allocation_parameters(void);
 hipUserObject_t user_object(void);
-
-#endif

@@ -1,6 +1,5 @@
 // cmocka, with the headers that it expects before it.
-#ifndef HIPERR_TESTS_UNIT_H
-#define HIPERR_TESTS_UNIT_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,5 +9,3 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
-
-#endif

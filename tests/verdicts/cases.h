@@ -1,7 +1,6 @@
 // A case is a small function in the shape of real code. Its name starts with the verdict that is right for
 // it.
-#ifndef HIPERR_TESTS_VERDICTS_CASES_H
-#define HIPERR_TESTS_VERDICTS_CASES_H
+#pragma once
 
 #include <hip/hip_runtime_api.h>
 
@@ -32,5 +31,3 @@ extern volatile int sink, choice;
 // These lie in another file, where the compiler cannot see them.
 void makes_calls();
 void consume(const hipError_t *errors, int count);
-
-#endif

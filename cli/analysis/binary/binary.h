@@ -1,6 +1,5 @@
 // What lies at the addresses of an ELF file: bytes, functions and symbols.
-#ifndef HIPERR_CLI_BINARY_H
-#define HIPERR_CLI_BINARY_H
+#pragma once
 
 #include <gelf.h>
 #include <glib.h>
@@ -41,5 +40,3 @@ const char *binary_symbol_at(const struct binary *binary, uint64_t address);
 // Visits each function of the symbol tables, some more than once.
 typedef void symbol_visitor(void *context, const char *name, struct extent code);
 void binary_visit_symbols(const struct binary *binary, symbol_visitor *visit, void *context);
-
-#endif

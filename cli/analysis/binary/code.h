@@ -1,6 +1,5 @@
 // A binary's machine code: its instructions, and the functions that they call.
-#ifndef HIPERR_CLI_BINARY_CODE_H
-#define HIPERR_CLI_BINARY_CODE_H
+#pragma once
 
 #include "cli/analysis/binary/instruction.h"
 #include "cli/analysis/binary/relocations.h"
@@ -23,5 +22,3 @@ const struct instruction *code_at(struct code *code, uint64_t address);
 uint64_t code_pointer_of(struct code *code, const struct instruction *branch);
 // Where a call or a jump leads, through the PLT if need be. All zero if only the running program knows.
 struct pointer code_destination(struct code *code, const struct instruction *branch);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HIPERR_CLI_BINARY_CXX_NAMES_H
-#define HIPERR_CLI_BINARY_CXX_NAMES_H
+#pragma once
 
 // A symbol as a person would say it: demangled, without return type, parameters or template arguments, as in
 // "rocprim::detail::scan_impl<...>". Interned.
@@ -7,5 +6,3 @@ const char *short_function_name(const char *symbol);
 
 // The whole name of a type, from the one that its RTTI holds; NULL if that is none. To be freed.
 char *demangled_type(const char *rtti_name);
-
-#endif

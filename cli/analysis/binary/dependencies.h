@@ -1,6 +1,5 @@
 // The libraries that the loader would give a program now, found without running any of their code.
-#ifndef HIPERR_CLI_BINARY_DEPENDENCIES_H
-#define HIPERR_CLI_BINARY_DEPENDENCIES_H
+#pragma once
 
 #include "cli/analysis/binary/elf_file.h"
 
@@ -14,5 +13,3 @@ struct dependencies {
 // for this process's LD_LIBRARY_PATH, unless it is NULL.
 struct dependencies list_dependencies(const char *program, const char *also, const char *library_path);
 void dependencies_clear(struct dependencies *dependencies);
-
-#endif

@@ -1,6 +1,5 @@
 // Opens a program or a library, and tells what it holds without loading it.
-#ifndef HIPERR_CLI_BINARY_ELF_FILE_H
-#define HIPERR_CLI_BINARY_ELF_FILE_H
+#pragma once
 
 #include <gelf.h>
 #include <glib.h>
@@ -35,5 +34,3 @@ enum symbol_kind { SYMBOLS_IMPORTED, SYMBOLS_EXPORTED, SYMBOLS_DEFINED };
 // A set of names, which live as long as the file. SYMBOLS_DEFINED is empty for a stripped file.
 GHashTable *elf_file_symbols(const elf_file *file, enum symbol_kind kind);
 bool elf_file_has_symbol(const elf_file *file, enum symbol_kind kind, const char *name);
-
-#endif

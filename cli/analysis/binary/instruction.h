@@ -1,6 +1,5 @@
 // x86-64 instructions, reduced to the few operations that move, test and branch on integers.
-#ifndef HIPERR_CLI_BINARY_INSTRUCTION_H
-#define HIPERR_CLI_BINARY_INSTRUCTION_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -104,5 +103,3 @@ bool decode(struct decoder *decoder, const uint8_t *bytes, size_t size, uint64_t
 static inline bool operand_is_fixed_memory(const struct operand *operand) {
   return operand->kind == OPERAND_MEMORY && operand->base == NO_REGISTER && operand->index == NO_REGISTER;
 }
-
-#endif

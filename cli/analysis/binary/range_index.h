@@ -1,6 +1,5 @@
 // Finds the innermost of many nested address ranges in logarithmic time. libdw's own look-ups are linear.
-#ifndef HIPERR_CLI_BINARY_RANGE_INDEX_H
-#define HIPERR_CLI_BINARY_RANGE_INDEX_H
+#pragma once
 
 #include <glib.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ void range_index_add(GArray *index, uint64_t start, uint64_t end, const void *va
 void range_index_finish(GArray *index);
 // NULL if no range holds the address.
 void *range_index_find(const GArray *index, uint64_t address);
-
-#endif

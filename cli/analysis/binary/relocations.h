@@ -1,6 +1,5 @@
 // The pointers that the loader writes into a binary's data.
-#ifndef HIPERR_CLI_BINARY_RELOCATIONS_H
-#define HIPERR_CLI_BINARY_RELOCATIONS_H
+#pragma once
 
 #include "cli/analysis/binary/binary.h"
 
@@ -14,5 +13,3 @@ void relocations_free(struct relocations *relocations);
 
 // Where nothing is relocated, this is the word in the file.
 struct pointer relocations_pointer_at(const struct relocations *relocations, uint64_t place);
-
-#endif

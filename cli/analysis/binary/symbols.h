@@ -1,6 +1,5 @@
 // Names the function, file and line of an address, from DWARF or else the symbol tables.
-#ifndef HIPERR_CLI_BINARY_SYMBOLS_H
-#define HIPERR_CLI_BINARY_SYMBOLS_H
+#pragma once
 
 #include "cli/analysis/binary/binary.h"
 
@@ -18,5 +17,3 @@ void symbols_free(struct symbols *symbols);
 
 // At least one struct source_position: the inlined functions, innermost first, then the one that holds them.
 GArray *symbols_look_up(struct symbols *symbols, uint64_t address);
-
-#endif

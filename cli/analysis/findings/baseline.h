@@ -1,6 +1,5 @@
 // The findings of an earlier JSON report, which do not fail a gate.
-#ifndef HIPERR_CLI_FINDINGS_BASELINE_H
-#define HIPERR_CLI_FINDINGS_BASELINE_H
+#pragma once
 
 #include "cli/analysis/findings/finding.h"
 #include "cli/analysis/findings/sources.h"
@@ -15,5 +14,3 @@ void baseline_free(struct baseline *baseline);
 void baseline_observe(struct baseline *baseline, struct finding *finding, const struct incident *incident);
 // Sets `in_baseline` of the findings, which have their fingerprints.
 void baseline_mark(struct baseline *baseline, const GPtrArray *findings, struct sources *sources);
-
-#endif

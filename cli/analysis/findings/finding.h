@@ -1,6 +1,5 @@
 // Merges the incidents of all processes into findings.
-#ifndef HIPERR_CLI_FINDINGS_FINDING_H
-#define HIPERR_CLI_FINDINGS_FINDING_H
+#pragma once
 
 #include "cli/analysis/findings/report_options.h"
 
@@ -55,5 +54,3 @@ bool finding_involves_program(const struct finding *finding, const char *program
 bool finding_changes_a_read(const struct finding *finding);
 // Whether it is new, and severe enough to fail a gate.
 bool finding_fails(const struct finding *finding, const struct report_options *options);
-
-#endif

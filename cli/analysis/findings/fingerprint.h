@@ -1,6 +1,5 @@
 // Names a finding in a way that survives a rebuild and moved lines. Users store these: they can never change.
-#ifndef HIPERR_CLI_FINDINGS_FINGERPRINT_H
-#define HIPERR_CLI_FINDINGS_FINGERPRINT_H
+#pragma once
 
 #include "cli/analysis/findings/finding.h"
 #include "cli/analysis/findings/sources.h"
@@ -10,5 +9,3 @@ void fingerprints_assign(const GPtrArray *findings, struct sources *sources);
 
 // "NAMES-SOURCE-ORDINAL"
 char *fingerprint_text(struct fingerprint fingerprint);
-
-#endif

@@ -1,6 +1,5 @@
 // Which frames of a site mean something to a person.
-#ifndef HIPERR_CLI_FINDINGS_FRAMES_H
-#define HIPERR_CLI_FINDINGS_FRAMES_H
+#pragma once
 
 #include "cli/analysis/sites/site.h"
 
@@ -14,5 +13,3 @@ bool is_gateway(const struct frame *frame);
 
 // The callers (const struct frame *) of the calling frame that tell how it was reached, innermost first.
 GPtrArray *telling_callers(const struct site *site);
-
-#endif

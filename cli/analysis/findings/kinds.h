@@ -1,6 +1,5 @@
 // All that is particular to a kind of finding, apart from the judge that finds it.
-#ifndef HIPERR_CLI_FINDINGS_KINDS_H
-#define HIPERR_CLI_FINDINGS_KINDS_H
+#pragma once
 
 #include "cli/analysis/judge/incident.h"
 
@@ -19,5 +18,3 @@ extern const struct kind_row kind_rows[KIND_COUNT];
 const char *kind_name(enum kind kind);
 const char *severity_name(enum severity severity);
 struct verdict verdict_on(const struct incident *incident);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HIPERR_CLI_FINDINGS_REPORT_OPTIONS_H
-#define HIPERR_CLI_FINDINGS_REPORT_OPTIONS_H
+#pragma once
 
 #include "cli/analysis/judge/incident.h"
 
@@ -18,5 +17,3 @@ struct report_options {
   int error_exitcode;    // 0 for no gate
   enum severity fail_on; // the least severe finding that fails the gate
 };
-
-#endif

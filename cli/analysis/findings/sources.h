@@ -1,6 +1,5 @@
 // The lines of the source files that findings point at, where those are at hand.
-#ifndef HIPERR_CLI_FINDINGS_SOURCES_H
-#define HIPERR_CLI_FINDINGS_SOURCES_H
+#pragma once
 
 #include "cli/analysis/findings/report_options.h"
 
@@ -14,5 +13,3 @@ void sources_free(struct sources *sources);
 
 // NULL if the frame has no line, or its file is not at hand or too short.
 const struct source_line *sources_line(struct sources *sources, const struct frame *frame);
-
-#endif

@@ -1,6 +1,5 @@
 // Suppression files, in the sanitizers' kind:pattern syntax.
-#ifndef HIPERR_CLI_FINDINGS_SUPPRESSIONS_H
-#define HIPERR_CLI_FINDINGS_SUPPRESSIONS_H
+#pragma once
 
 #include "cli/analysis/findings/finding.h"
 
@@ -18,5 +17,3 @@ void suppressions_list_unused(const struct suppressions *suppressions, GPtrArray
 // The lines, interned and in alphabetical order, that suppress these findings and no unrelated ones. Where
 // there is no such line, a comment says so.
 GPtrArray *suppressions_for(const GPtrArray *findings);
-
-#endif

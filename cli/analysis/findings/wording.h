@@ -1,7 +1,6 @@
 // What a finding says, in every format. The texts are not yet safe to print; the caller frees those that are
 // not const.
-#ifndef HIPERR_CLI_FINDINGS_WORDING_H
-#define HIPERR_CLI_FINDINGS_WORDING_H
+#pragma once
 
 #include "cli/analysis/findings/kinds.h"
 
@@ -24,5 +23,3 @@ struct event {
 
 // Of struct event: the origin, then the other end.
 GArray *wording_events(const struct incident *incident);
-
-#endif

@@ -1,6 +1,5 @@
 // The functions whose effect on a result, or on the course of a program, is known by their names.
-#ifndef HIPERR_CLI_BINARY_FLOW_CALLEES_H
-#define HIPERR_CLI_BINARY_FLOW_CALLEES_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 
@@ -28,5 +27,3 @@ struct origin {
 
 // Whether a call through a pointer goes where the origin's went, as in a loop or with a function from dlsym.
 bool repeats_origin(struct code *code, const struct origin *origin, const struct instruction *call);
-
-#endif

@@ -1,6 +1,5 @@
 // Tells a branch that only serves to clear the stored error, as in `while (hipGetLastError()) {}`.
-#ifndef HIPERR_CLI_BINARY_FLOW_DRAIN_LOOP_H
-#define HIPERR_CLI_BINARY_FLOW_DRAIN_LOOP_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 #include "cli/analysis/flow/callees.h"
@@ -9,5 +8,3 @@
 // Whether both arms come to the same place with nothing but further reads, which succeed, on the way.
 bool branch_only_drains(struct code *code, const struct origin *origin, const struct machine *machine,
                         const struct instruction *branch);
-
-#endif

@@ -1,7 +1,6 @@
 // Runs the rest of a function on a given result, along every path that this result leaves open, and tells
 // what the function does about it. docs/sites.md describes the method and its bounds.
-#ifndef HIPERR_CLI_BINARY_FLOW_FLOW_H
-#define HIPERR_CLI_BINARY_FLOW_FLOW_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 #include "cli/analysis/flow/callees.h"
@@ -14,5 +13,3 @@ void flow_free(struct flow *flow);
 // `origin` is the kind of call that first gave the result. The reaction lives as long as `flow`.
 const struct reaction *flow_follow(struct flow *flow, uint64_t return_address, enum callee origin,
                                    struct value result);
-
-#endif

@@ -1,6 +1,5 @@
 // What the whole of a function tells of its stack frame, beyond the paths that start at one of its calls.
-#ifndef HIPERR_CLI_BINARY_FLOW_FRAME_H
-#define HIPERR_CLI_BINARY_FLOW_FRAME_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 #include "cli/analysis/flow/machine.h"
@@ -26,5 +25,3 @@ bool frame_may_read(struct code *code, uint64_t return_address, uint64_t variabl
 // Whether a variable may be part of an object at a lower address: the function fills that object itself, and
 // takes no address between the two.
 bool frame_may_be_member(struct code *code, uint64_t return_address, uint64_t variable, uint64_t object);
-
-#endif

@@ -1,6 +1,5 @@
 // What is known of the registers and the stack at one point of a function, and how instructions change that.
-#ifndef HIPERR_CLI_BINARY_FLOW_MACHINE_H
-#define HIPERR_CLI_BINARY_FLOW_MACHINE_H
+#pragma once
 
 #include "cli/analysis/binary/binary.h"
 #include "cli/analysis/flow/value.h"
@@ -48,5 +47,3 @@ void machine_unmark(struct machine *machine, unsigned marks);
 void machine_return(struct machine *machine, struct value result);
 // Keeps in `machine` only what is also true of `other`, and the marks of both. False if that changes nothing.
 bool machine_join(struct machine *machine, const struct machine *other);
-
-#endif

@@ -1,6 +1,5 @@
 // What one function does about the result of a call that it makes.
-#ifndef HIPERR_CLI_BINARY_FLOW_REACTION_H
-#define HIPERR_CLI_BINARY_FLOW_REACTION_H
+#pragma once
 
 #include "cli/analysis/flow/value.h"
 
@@ -34,5 +33,3 @@ struct reaction {
   GArray *events;
   uint64_t course; // a hash of what the paths do, apart from testing the result and passing it on
 };
-
-#endif

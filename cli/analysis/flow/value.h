@@ -1,6 +1,5 @@
 // What is known of an integer or an address, and arithmetic on that.
-#ifndef HIPERR_CLI_BINARY_FLOW_VALUE_H
-#define HIPERR_CLI_BINARY_FLOW_VALUE_H
+#pragma once
 
 #include "cli/analysis/binary/instruction.h"
 
@@ -44,5 +43,3 @@ struct value value_compute(enum operation operation, struct value left, struct v
                            struct value *flags);
 // 1, 0 or unknown, with the marks of the flags.
 struct value value_of_condition(struct value flags, enum condition condition);
-
-#endif

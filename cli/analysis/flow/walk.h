@@ -1,7 +1,6 @@
 // Follows every path through a function, and into the functions that it calls. Where paths meet they become
 // one, which keeps what is true of all, so a walk takes a few passes over the code.
-#ifndef HIPERR_CLI_BINARY_FLOW_WALK_H
-#define HIPERR_CLI_BINARY_FLOW_WALK_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 #include "cli/analysis/flow/callees.h"
@@ -14,5 +13,3 @@ void walker_free(struct walker *walker);
 // `machine` is as it was before the call.
 void walk_after_call(struct walker *walker, struct origin origin, const struct machine *machine,
                      struct value result, struct witness *witness);
-
-#endif

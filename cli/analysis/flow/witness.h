@@ -1,6 +1,5 @@
 // Watches the paths of one function, and writes down its reaction.
-#ifndef HIPERR_CLI_BINARY_FLOW_WITNESS_H
-#define HIPERR_CLI_BINARY_FLOW_WITNESS_H
+#pragma once
 
 #include "cli/analysis/flow/machine.h"
 #include "cli/analysis/flow/reaction.h"
@@ -29,5 +28,3 @@ void witness_effect(struct witness *witness, const struct instruction *instructi
 // Where the instruction has put the result. `top` is rsp as a callee found it, and 0 in the function itself.
 void witness_keeping(struct witness *witness, const struct machine *machine,
                      const struct instruction *instruction, const struct effect *effect, uint64_t top);
-
-#endif

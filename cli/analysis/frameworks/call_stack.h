@@ -1,6 +1,5 @@
 // All that can tell which test made a call.
-#ifndef HIPERR_CLI_FRAMEWORKS_CALL_STACK_H
-#define HIPERR_CLI_FRAMEWORKS_CALL_STACK_H
+#pragma once
 
 #include "cli/analysis/python/script.h"
 
@@ -16,5 +15,3 @@ struct call_stack {
   const GArray *script;        // from script_frames
   const char *pytest_variable; // PYTEST_CURRENT_TEST, or empty
 };
-
-#endif

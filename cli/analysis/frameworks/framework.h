@@ -1,6 +1,5 @@
 // What hiperr knows of one test framework. Each has a file that fills this in, and leaves NULL what it lacks.
-#ifndef HIPERR_CLI_FRAMEWORKS_FRAMEWORK_H
-#define HIPERR_CLI_FRAMEWORKS_FRAMEWORK_H
+#pragma once
 
 #include "cli/analysis/frameworks/call_stack.h"
 #include "cli/analysis/frameworks/tally.h"
@@ -32,5 +31,3 @@ struct framework {
   // It may put files into `folder`. False if it cannot, as when the name is not of this framework's form.
   bool (*select)(const char *test, char **instances, const char *folder, char **command, char ***environment);
 };
-
-#endif

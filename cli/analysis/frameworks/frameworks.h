@@ -1,5 +1,4 @@
-#ifndef HIPERR_CLI_FRAMEWORKS_FRAMEWORKS_H
-#define HIPERR_CLI_FRAMEWORKS_FRAMEWORKS_H
+#pragma once
 
 #include "cli/analysis/frameworks/framework.h"
 
@@ -7,5 +6,3 @@ enum { FRAMEWORK_COUNT = 6 };
 
 // Where two could answer, the earlier one does.
 extern const struct framework *const frameworks[FRAMEWORK_COUNT];
-
-#endif

@@ -1,7 +1,6 @@
 // What a binary's static initialisers mention. Catch2 and doctest register each test there, with its function
 // and its title, and stripping leaves both.
-#ifndef HIPERR_CLI_FRAMEWORKS_INITIALIZERS_H
-#define HIPERR_CLI_FRAMEWORKS_INITIALIZERS_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 
@@ -31,5 +30,3 @@ struct initializer {
 typedef const char *initializer_visitor(void *context, const struct initializer *initializer);
 
 void initializers_visit(struct code *code, initializer_visitor *visit, void *context);
-
-#endif

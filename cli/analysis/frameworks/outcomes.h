@@ -1,7 +1,6 @@
 // Reads the outcomes of tests from what their frameworks print. Result files would need the user's own
 // options changed, and a program that crashes writes none.
-#ifndef HIPERR_CLI_FRAMEWORKS_OUTCOMES_H
-#define HIPERR_CLI_FRAMEWORKS_OUTCOMES_H
+#pragma once
 
 #include "cli/analysis/frameworks/tally.h"
 
@@ -11,5 +10,3 @@ void outcomes_feed_stderr(struct outcomes *outcomes, const char *bytes, size_t s
 
 // Once the command has ended, and before it runs again: CTest keeps a log, which its next run replaces.
 void outcomes_finish(struct outcomes *outcomes);
-
-#endif

@@ -1,6 +1,5 @@
 // Looking through a binary's sections for what its tests have left there.
-#ifndef HIPERR_CLI_FRAMEWORKS_SECTIONS_H
-#define HIPERR_CLI_FRAMEWORKS_SECTIONS_H
+#pragma once
 
 #include "cli/analysis/binary/binary.h"
 
@@ -16,5 +15,3 @@ bool holds_text(const struct binary *binary, const char *text);
 
 // The string at an address; NULL if none ends within 64 KiB.
 const char *text_at(const struct binary *binary, uint64_t address);
-
-#endif

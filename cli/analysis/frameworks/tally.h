@@ -1,6 +1,5 @@
 // The outcomes of one run's tests. Most frameworks name only the tests that fail, and count the others.
-#ifndef HIPERR_CLI_FRAMEWORKS_TALLY_H
-#define HIPERR_CLI_FRAMEWORKS_TALLY_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -69,5 +68,3 @@ GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes 
 
 // "passes", "fails" and so on.
 const char *outcome_verb(enum outcome outcome);
-
-#endif

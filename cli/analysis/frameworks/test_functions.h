@@ -1,6 +1,5 @@
 // Which functions of one binary belong to which test of one framework.
-#ifndef HIPERR_CLI_FRAMEWORKS_TEST_FUNCTIONS_H
-#define HIPERR_CLI_FRAMEWORKS_TEST_FUNCTIONS_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 
@@ -32,5 +31,3 @@ struct owner test_functions_owner(const struct test_functions *functions, uint64
 // A function that ends in a tail call leaves no frame, and nor does one that goes on in its cold part. This
 // is the owner of those that jump to the function around an address, and may have this role.
 struct owner test_functions_jumper(struct test_functions *functions, uint64_t address, unsigned role);
-
-#endif

@@ -1,6 +1,5 @@
 // What the rest of hiperr asks about tests, whichever framework they belong to. Names are interned.
-#ifndef HIPERR_CLI_FRAMEWORKS_TESTS_H
-#define HIPERR_CLI_FRAMEWORKS_TESTS_H
+#pragma once
 
 #include "cli/analysis/frameworks/call_stack.h"
 #include "cli/analysis/frameworks/tally.h"
@@ -30,5 +29,3 @@ bool tests_differ(const char *one, const char *other);
 // `ran` holds the outcomes of the whole command, or is NULL. `folder` is for files that the command needs.
 bool test_select_among(const char *test, const struct outcomes *ran, const char *folder, char ***command,
                        char ***environment);
-
-#endif

@@ -1,6 +1,5 @@
 // A binary's C++ classes and their virtual functions, from its RTTI, which stripping leaves.
-#ifndef HIPERR_CLI_FRAMEWORKS_VIRTUAL_TABLES_H
-#define HIPERR_CLI_FRAMEWORKS_VIRTUAL_TABLES_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 
@@ -9,5 +8,3 @@ typedef void class_visitor(void *context, const char *demangled_name, const GArr
 
 // Visits the classes whose mangled name holds one of `parts`, which ends with NULL.
 void virtual_tables_visit(struct code *code, const char *const *parts, class_visitor *visit, void *context);
-
-#endif

@@ -1,6 +1,5 @@
 // Judges the calls that behave otherwise from HIP 7.0 on. docs/changes.md gives the rules in prose.
-#ifndef HIPERR_CLI_JUDGE_CHANGES_H
-#define HIPERR_CLI_JUDGE_CHANGES_H
+#pragma once
 
 #include "cli/analysis/judge/incident.h"
 
@@ -12,5 +11,3 @@ bool changes_remove_failure(const struct record_file *file, const struct entry *
 
 // For a hipErrorStreamCaptureInvalidated, the site of the call that invalidated the capture; else 0.
 uint32_t changes_invalidating_site(const struct record_file *file, const struct entry *failure);
-
-#endif

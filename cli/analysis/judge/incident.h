@@ -1,6 +1,5 @@
 // What a judge finds in one process's records.
-#ifndef HIPERR_CLI_JUDGE_INCIDENT_H
-#define HIPERR_CLI_JUDGE_INCIDENT_H
+#pragma once
 
 #include "cli/analysis/sites/site.h"
 
@@ -85,5 +84,3 @@ struct history_observer {
   // Called for each site that the fate of a failure is judged by. May be NULL.
   void (*relied_on)(void *context, const struct site *site);
 };
-
-#endif

@@ -1,6 +1,5 @@
 // The Python frames of a site: which is the user's own line, and whether it drops the call's result.
-#ifndef HIPERR_CLI_PYTHON_SCRIPT_H
-#define HIPERR_CLI_PYTHON_SCRIPT_H
+#pragma once
 
 #include "cli/analysis/binary/code.h"
 #include "cli/analysis/records/record_file.h"
@@ -32,5 +31,3 @@ int script_dropping_frame(const GArray *frames);
 // The index of the line to change: the innermost one that lies outside Python's library and the installed
 // packages, and that does not merely return a result which it receives. There must be a frame.
 size_t script_handler(const GArray *frames, bool receives_result);
-
-#endif

@@ -1,6 +1,5 @@
 // What the text of a Python file tells beyond its recorded frames. Each file is read once.
-#ifndef HIPERR_CLI_PYTHON_SOURCE_H
-#define HIPERR_CLI_PYTHON_SOURCE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@ bool source_calls_a_read(const char *file, int line);
 
 // Whether it gives such a call's value to a name that occurs nowhere else, or only loops until that is 0.
 bool source_drops_a_read(const char *file, int line);
-
-#endif

@@ -1,6 +1,5 @@
 // Finds and opens the record files of a folder.
-#ifndef HIPERR_CLI_RECORDS_FOLDER_H
-#define HIPERR_CLI_RECORDS_FOLDER_H
+#pragma once
 
 #include "cli/analysis/records/record_file.h"
 
@@ -17,5 +16,3 @@ struct folder_reader {
 GHashTable *visited_set_new(void);
 
 bool folder_read(struct folder_reader *reader, const char *folder, GError **error);
-
-#endif

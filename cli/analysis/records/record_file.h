@@ -1,6 +1,5 @@
 // Parses one process's records, keeping all that is readable. Nothing in the bytes is trusted.
-#ifndef HIPERR_CLI_RECORDS_RECORD_FILE_H
-#define HIPERR_CLI_RECORDS_RECORD_FILE_H
+#pragma once
 
 #include "common/record.h"
 
@@ -65,5 +64,3 @@ void record_file_clear(struct record_file *file);
 const struct entry *record_file_entry(const struct record_file *file, uint32_t id, enum record_type type);
 // The failure or step that a step continues.
 const struct entry *record_file_parent(const struct record_file *file, const struct record_step *step);
-
-#endif

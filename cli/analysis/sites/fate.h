@@ -1,6 +1,5 @@
 // What becomes of a call's result, followed from the calling function into the recorded callers of that.
-#ifndef HIPERR_CLI_SITES_FATE_H
-#define HIPERR_CLI_SITES_FATE_H
+#pragma once
 
 #include "cli/analysis/sites/modules.h"
 
@@ -31,5 +30,3 @@ bool is_first_call_after(struct callers callers, struct callers next);
 
 // What the function of one frame does with a result; NULL if its binary is not at hand.
 const struct reaction *reaction_in(struct callers callers, size_t frame, struct value result);
-
-#endif

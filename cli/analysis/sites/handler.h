@@ -1,6 +1,5 @@
 // Finds the frame that decides about an error, beyond the functions that only hand it on.
-#ifndef HIPERR_CLI_SITES_HANDLER_H
-#define HIPERR_CLI_SITES_HANDLER_H
+#pragma once
 
 #include "cli/analysis/sites/fate.h"
 
@@ -10,5 +9,3 @@ size_t find_handler(struct callers callers, size_t first, int error, char **glob
 
 // Any of the names may be NULL.
 bool is_skipped(char **globs, const char *function, const char *file, const char *module);
-
-#endif

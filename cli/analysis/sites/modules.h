@@ -1,6 +1,5 @@
 // The binaries that recorded stacks lead through, each opened once for all processes.
-#ifndef HIPERR_CLI_SITES_MODULES_H
-#define HIPERR_CLI_SITES_MODULES_H
+#pragma once
 
 #include "cli/analysis/binary/symbols.h"
 #include "cli/analysis/flow/flow.h"
@@ -34,5 +33,3 @@ static inline bool address_is_at_hand(struct address address) {
 
 // Innermost first, and at least one.
 const struct source_position *address_positions(struct address address, size_t *count);
-
-#endif

@@ -1,6 +1,5 @@
 // The frames between a line that calls HIP and the runtime: the headers' wrappers and the compilers' stubs.
-#ifndef HIPERR_CLI_SITES_PLUMBING_H
-#define HIPERR_CLI_SITES_PLUMBING_H
+#pragma once
 
 #include "cli/analysis/binary/symbols.h"
 
@@ -11,5 +10,3 @@ size_t count_plumbing(const struct source_position *frames, size_t count, const 
 
 // False also for HIP on its NVIDIA platform.
 bool is_written_in_cuda(const struct source_position *frames, size_t plumbing, const char *call);
-
-#endif

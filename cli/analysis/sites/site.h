@@ -1,6 +1,5 @@
 // Turns a recorded site into what a person knows it by: source lines, a test, and what becomes of its result.
-#ifndef HIPERR_CLI_SITES_SITE_H
-#define HIPERR_CLI_SITES_SITE_H
+#pragma once
 
 #include "cli/analysis/records/record_file.h"
 
@@ -71,5 +70,3 @@ bool site_is_reference_for(const struct site *first, const struct site *second);
 // Whether the program singles out the site's error, and would take another course given `other` in its place.
 // A plain test for success does not, nor does code that treats both alike. False when in doubt.
 bool site_tells_apart(const struct site *site, int other);
-
-#endif

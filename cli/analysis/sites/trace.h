@@ -1,6 +1,5 @@
 // All that the machine's stack tells of one call and one error. Sites in different tests share it.
-#ifndef HIPERR_CLI_SITES_TRACE_H
-#define HIPERR_CLI_SITES_TRACE_H
+#pragma once
 
 #include "cli/analysis/sites/fate.h"
 
@@ -28,5 +27,3 @@ void trace_free(struct trace *trace);
 bool trace_is_reference(const struct trace *first);
 bool trace_is_reference_for(const struct trace *first, const struct trace *second);
 bool trace_tells_apart(const struct trace *trace, int other);
-
-#endif

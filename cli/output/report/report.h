@@ -1,8 +1,7 @@
 // Turns folders of records into findings, and prints and writes them: report_new, report_add_folder for each
 // folder, report_print, report_write_files, report_exit_status. What a report hands out lives until
 // report_free.
-#ifndef HIPERR_CLI_REPORT_H
-#define HIPERR_CLI_REPORT_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 #include "cli/output/writers/finding_text.h"
@@ -51,5 +50,3 @@ size_t report_process_count(const struct report *report);
 const GPtrArray *report_findings(struct report *report);
 // Makes report_print only count a finding that the caller has printed itself.
 void report_leave_out(struct report *report, const struct finding *finding);
-
-#endif

@@ -1,6 +1,5 @@
 // The inside of a report, for this folder only.
-#ifndef HIPERR_CLI_REPORT_STATE_H
-#define HIPERR_CLI_REPORT_STATE_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -22,5 +21,3 @@ struct report {
   struct gaps *gaps;
   GArray *site_results;
 };
-
-#endif

@@ -1,6 +1,5 @@
 // All that a report says, in whatever format.
-#ifndef HIPERR_CLI_WRITERS_CONTENTS_H
-#define HIPERR_CLI_WRITERS_CONTENTS_H
+#pragma once
 
 #include "cli/analysis/findings/finding.h"
 #include "cli/analysis/findings/sources.h"
@@ -47,5 +46,3 @@ struct contents {
   bool can_vouch;
   struct sources *sources;
 };
-
-#endif

@@ -1,6 +1,5 @@
 // One finding, as a terminal shows it. All text from here is safe to print.
-#ifndef HIPERR_CLI_WRITERS_FINDING_TEXT_H
-#define HIPERR_CLI_WRITERS_FINDING_TEXT_H
+#pragma once
 
 #include "cli/analysis/findings/finding.h"
 
@@ -13,5 +12,3 @@ void add_finding_text(GString *text, const struct finding *finding, bool name_pr
 // Without colour.
 char *finding_text(const struct finding *finding);
 void finding_print(const struct finding *finding, FILE *out);
-
-#endif

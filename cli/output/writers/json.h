@@ -1,6 +1,5 @@
 // The report as JSON.
-#ifndef HIPERR_CLI_WRITERS_JSON_H
-#define HIPERR_CLI_WRITERS_JSON_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -8,5 +7,3 @@
 
 // False if not everything could be written.
 bool write_json(const struct contents *contents, FILE *out);
-
-#endif

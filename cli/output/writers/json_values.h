@@ -1,6 +1,5 @@
 // What the writers of JSON share.
-#ifndef HIPERR_CLI_WRITERS_JSON_VALUES_H
-#define HIPERR_CLI_WRITERS_JSON_VALUES_H
+#pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -9,5 +8,3 @@
 json_t *json_text(const char *text);
 // Takes over the document.
 bool json_write_document(json_t *document, FILE *out);
-
-#endif

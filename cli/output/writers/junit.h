@@ -1,6 +1,5 @@
 // The report as JUnit XML.
-#ifndef HIPERR_CLI_WRITERS_JUNIT_H
-#define HIPERR_CLI_WRITERS_JUNIT_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -8,5 +7,3 @@
 
 // False if not everything could be written.
 bool write_junit(const struct contents *contents, FILE *out);
-
-#endif

@@ -1,6 +1,5 @@
 // The files that a report writes. A new format takes a file in this folder, and a row in outputs.c.
-#ifndef HIPERR_CLI_WRITERS_OUTPUTS_H
-#define HIPERR_CLI_WRITERS_OUTPUTS_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -8,5 +7,3 @@
 bool outputs_check(const struct report_options *options, GError **error);
 // A file that fails does not stop the others.
 bool outputs_write(const struct contents *contents, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 // The report as SARIF 2.1.0.
-#ifndef HIPERR_CLI_WRITERS_SARIF_H
-#define HIPERR_CLI_WRITERS_SARIF_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -8,5 +7,3 @@
 
 // False if not everything could be written.
 bool write_sarif(const struct contents *contents, FILE *out);
-
-#endif

@@ -1,6 +1,5 @@
 // Where a SARIF result points.
-#ifndef HIPERR_CLI_WRITERS_SARIF_LOCATIONS_H
-#define HIPERR_CLI_WRITERS_SARIF_LOCATIONS_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -22,5 +21,3 @@ json_t *source_root_ids(const struct source_root *root);
 const struct frame *source_root_frame(const struct source_root *root, const struct site *site,
                                       const struct frame *start);
 json_t *sarif_location(const struct source_root *root, const struct frame *frame);
-
-#endif

@@ -1,6 +1,5 @@
 // The report for a person.
-#ifndef HIPERR_CLI_WRITERS_TEXT_H
-#define HIPERR_CLI_WRITERS_TEXT_H
+#pragma once
 
 #include "cli/output/writers/contents.h"
 
@@ -11,5 +10,3 @@ void write_text(const struct contents *contents, FILE *out);
 // The parts of the text, for the formats that carry them too.
 void add_gap_line(GString *text, const struct gap *gap);
 void add_summary(GString *text, const struct contents *contents);
-
-#endif

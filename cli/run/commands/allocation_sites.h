@@ -1,6 +1,5 @@
 // What `hiperr explore` asks of one run's records.
-#ifndef HIPERR_CLI_COMMANDS_ALLOCATION_SITES_H
-#define HIPERR_CLI_COMMANDS_ALLOCATION_SITES_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -32,5 +31,3 @@ enum aftermath aftermath_at(const char *folder, struct site_table *sites, const 
 // Whether a process other than `except` ended without a call of exit, after it had allocated or, with
 // `needs_injection`, after an injected failure.
 bool allocator_never_exited(const char *folder, pid_t except, bool needs_injection);
-
-#endif

@@ -1,6 +1,5 @@
 // The allocation sites of an exploration, and what came of failing each.
-#ifndef HIPERR_CLI_COMMANDS_ATTEMPTS_H
-#define HIPERR_CLI_COMMANDS_ATTEMPTS_H
+#pragma once
 
 #include "cli/output/report/report.h"
 #include "cli/run/commands/allocation_sites.h"
@@ -39,5 +38,3 @@ void attempts_report(const GPtrArray *attempts, struct report *report, struct ga
 
 // Lists them by their fates. Returns whether one crashed or timed out.
 bool attempts_print(const GPtrArray *attempts);
-
-#endif

@@ -1,6 +1,5 @@
 // What differs between two runs of a command, each beside the findings that explain it.
-#ifndef HIPERR_CLI_COMMANDS_DIFFERENCES_H
-#define HIPERR_CLI_COMMANDS_DIFFERENCES_H
+#pragma once
 
 #include "cli/run/processes/trials.h"
 
@@ -13,5 +12,3 @@ struct pair {
 
 // Returns whether the outcome is the same. The findings that it prints are left out of the report's text.
 bool print_differences(const struct pair *pair, struct report *report);
-
-#endif

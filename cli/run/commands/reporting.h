@@ -1,6 +1,5 @@
 // The steps around a report that the commands share. Those that cannot go on end the process.
-#ifndef HIPERR_CLI_COMMANDS_REPORTING_H
-#define HIPERR_CLI_COMMANDS_REPORTING_H
+#pragma once
 
 #include "cli/run/options/interface.h"
 
@@ -24,5 +23,3 @@ int finish_report(struct report *report, int status);
 
 // If no HIP call was seen and the program's file shows why, says so.
 void explain_silence(const struct report *report, const char *program);
-
-#endif

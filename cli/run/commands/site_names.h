@@ -1,6 +1,5 @@
 // What `hiperr explore` calls an allocation site.
-#ifndef HIPERR_CLI_COMMANDS_SITE_NAMES_H
-#define HIPERR_CLI_COMMANDS_SITE_NAMES_H
+#pragma once
 
 #include "cli/run/commands/allocation_sites.h"
 
@@ -8,5 +7,3 @@
 // that handles its failure, its test, and the callers that tell it from the rest. For example,
 // "hipMalloc(4 MiB) at pool.hip:41, called from sort.hip:12 in Sort.Large".
 GPtrArray *name_allocation_sites(const GPtrArray *allocations);
-
-#endif

@@ -1,7 +1,6 @@
 // The commands, options and exit statuses, as the tables that yield the parser, --help, the manual and the
 // completion.
-#ifndef HIPERR_CLI_OPTIONS_INTERFACE_H
-#define HIPERR_CLI_OPTIONS_INTERFACE_H
+#pragma once
 
 #include "cli/output/report/report.h"
 #include "common/settings.h"
@@ -66,5 +65,3 @@ struct exit_status_info {
   const char *meaning;
 };
 extern const struct exit_status_info exit_status_table[];
-
-#endif

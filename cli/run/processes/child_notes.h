@@ -1,6 +1,5 @@
 // Judges the children that a run's processes started where hiperr could not follow.
-#ifndef HIPERR_CLI_LAUNCH_CHILD_NOTES_H
-#define HIPERR_CLI_LAUNCH_CHILD_NOTES_H
+#pragma once
 
 #include "cli/analysis/gaps.h"
 
@@ -10,5 +9,3 @@ void child_notes_judge(const char *path, struct gaps *gaps);
 // Makes a gap of each program in the text set, which ran HIP without hiperr, unless notes have given a gap.
 // Those name the cause, and do not depend on the moment of a look.
 void unfollowed_programs_judge(GHashTable *programs, struct gaps *gaps);
-
-#endif

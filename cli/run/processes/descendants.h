@@ -1,6 +1,5 @@
 // Looks at the processes below this one, for HIP that runs where hiperr does not see it.
-#ifndef HIPERR_CLI_LAUNCH_DESCENDANTS_H
-#define HIPERR_CLI_LAUNCH_DESCENDANTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -25,5 +24,3 @@ GHashTable *descendants_unfollowed(void);
 
 // After a command has ended: gives those that may yet use HIP a moment to end, and makes a gap of the rest.
 void descendants_await(struct gaps *gaps);
-
-#endif

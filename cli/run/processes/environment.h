@@ -1,5 +1,4 @@
-#ifndef HIPERR_CLI_LAUNCH_ENVIRONMENT_H
-#define HIPERR_CLI_LAUNCH_ENVIRONMENT_H
+#pragma once
 
 #include "cli/run/options/interface.h"
 
@@ -10,5 +9,3 @@ const char *runtime_named(const char *flag, const char *path);
 // The variables for the command: this process's own, with the libraries preloaded. `runtime` is from
 // runtime_named. Free it with g_strfreev. Ends the process if a library is missing.
 char **command_environment(const struct request *request, const char *runtime);
-
-#endif

@@ -1,6 +1,5 @@
 // The folders that the launcher makes. A failure to make one ends the process.
-#ifndef HIPERR_CLI_LAUNCH_FOLDERS_H
-#define HIPERR_CLI_LAUNCH_FOLDERS_H
+#pragma once
 
 // What the loader takes for a separator or a variable in LD_PRELOAD.
 #define UNSAFE_IN_PRELOAD " :$"
@@ -16,5 +15,3 @@ void remove_folder(const char *path);
 // in it is this run's, whoever else uses `parent`. It has the permissions of `parent`. The caller frees the
 // absolute path.
 char *new_record_folder(const char *parent, const char *prefix);
-
-#endif

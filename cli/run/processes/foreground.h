@@ -1,10 +1,7 @@
-#ifndef HIPERR_CLI_LAUNCH_FOREGROUND_H
-#define HIPERR_CLI_LAUNCH_FOREGROUND_H
+#pragma once
 
 #include "cli/run/processes/runs.h"
 
 // Runs a command as if this process were not there: on the same terminal and streams, in the same process
 // group, and getting each signal once. Returns its wait status.
 int run_in_foreground(char **command, char **environment, struct run *run);
-
-#endif

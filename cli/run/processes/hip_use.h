@@ -1,6 +1,5 @@
 // Whether a command line leads to HIP, as far as its files tell.
-#ifndef HIPERR_CLI_LAUNCH_HIP_USE_H
-#define HIPERR_CLI_LAUNCH_HIP_USE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -22,5 +21,3 @@ const char *invocation_file(const struct invocation *invocation, const char *pat
 // a runtime, directly or not, or holds a runtime's name. If it is a script or can start or load other code,
 // it is also any such file that its arguments and its scripts name.
 const char *file_that_uses_hip(const struct invocation *invocation);
-
-#endif

@@ -1,6 +1,5 @@
 // hiperr's own libraries. They are found from the executable, so that the tree can be moved.
-#ifndef HIPERR_CLI_LAUNCH_INSTALLATION_H
-#define HIPERR_CLI_LAUNCH_INSTALLATION_H
+#pragma once
 
 #include "cli/analysis/binary/elf_file.h"
 
@@ -15,5 +14,3 @@ const char *part_defect(const char *path);
 
 // Whether a program, NULL for a script, gets PART_HIP or PART_NVIDIA preloaded.
 bool part_suits(enum part part, const elf_file *program);
-
-#endif

@@ -1,6 +1,5 @@
 // Starting a command, and ending as it did.
-#ifndef HIPERR_CLI_LAUNCH_PROCESS_H
-#define HIPERR_CLI_LAUNCH_PROCESS_H
+#pragma once
 
 #include <signal.h>
 #include <stdbool.h>
@@ -36,5 +35,3 @@ int shell_status(int wait_status);
 char *describe_status(int wait_status);
 
 _Noreturn void die_by_signal(int number);
-
-#endif

@@ -1,6 +1,5 @@
 // What /proc says of other processes.
-#ifndef HIPERR_CLI_LAUNCH_PROCESS_TABLE_H
-#define HIPERR_CLI_LAUNCH_PROCESS_TABLE_H
+#pragma once
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -28,5 +27,3 @@ unsigned mapped_libraries(pid_t pid);
 
 // Its program is NULL if the process is gone or another user's.
 struct invocation invocation_of(pid_t pid);
-
-#endif

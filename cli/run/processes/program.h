@@ -1,6 +1,5 @@
 // What a program's file says about preloading into it.
-#ifndef HIPERR_CLI_LAUNCH_PROGRAM_H
-#define HIPERR_CLI_LAUNCH_PROGRAM_H
+#pragma once
 
 #include "cli/analysis/binary/elf_file.h"
 
@@ -16,5 +15,3 @@ const char *preload_obstacle(const elf_file *file);
 
 // The part of preload_obstacle that also applies to a library.
 const char *static_runtime_obstacle(const elf_file *file);
-
-#endif

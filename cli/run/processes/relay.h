@@ -1,7 +1,6 @@
 // Passes one stream of a command on, without ever waiting for whoever reads it. While that reader lags, the
 // command waits, as it would have without hiperr.
-#ifndef HIPERR_CLI_LAUNCH_RELAY_H
-#define HIPERR_CLI_LAUNCH_RELAY_H
+#pragma once
 
 #include <glib.h>
 #include <poll.h>
@@ -26,5 +25,3 @@ size_t relay_receive(struct relay *relay, bool is_last);
 
 // Sends as much as the sink takes at once.
 void relay_send(struct relay *relay);
-
-#endif

@@ -1,7 +1,6 @@
 // The file hiperr-run.json in a run's record folder. It keeps what only the launcher knew, for a later
 // report.
-#ifndef HIPERR_CLI_LAUNCH_RUN_FILE_H
-#define HIPERR_CLI_LAUNCH_RUN_FILE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ void run_file_write(const char *folder, const struct run_summary *summary, const
 
 // Adds its gaps to `gaps`; the summary's texts are interned. False if the folder has no such file.
 bool run_file_read(const char *folder, struct run_summary *summary, struct gaps *gaps);
-
-#endif

@@ -1,6 +1,5 @@
 // A run's record folder from its start to its report, and the gaps that lie outside the records.
-#ifndef HIPERR_CLI_LAUNCH_RUNS_H
-#define HIPERR_CLI_LAUNCH_RUNS_H
+#pragma once
 
 #include "cli/output/report/report.h"
 #include "cli/run/processes/run_file.h"
@@ -27,5 +26,3 @@ void run_end(struct run *run, struct report *report);
 
 // Tells the report of the runs that have ended in and below a folder: their gaps, and which saw nothing.
 void stored_runs_judge(const char *folder, struct report *report);
-
-#endif

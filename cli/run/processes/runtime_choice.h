@@ -1,6 +1,5 @@
 // --runtime: finding the HIP library that a path stands for, and making a command use it.
-#ifndef HIPERR_CLI_RUNTIMES_RUNTIME_CHOICE_H
-#define HIPERR_CLI_RUNTIMES_RUNTIME_CHOICE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -14,5 +13,3 @@ char **runtime_redirect(char **environment, const char *library, const char *red
 
 // Whether programs that expect hipRTC in the HIP library need libhiperr-hiprtc.so preloaded.
 bool runtime_lacks_hiprtc(const char *library);
-
-#endif

@@ -1,6 +1,5 @@
 // Repeated runs of one command, each with its own records, process group and time limit.
-#ifndef HIPERR_CLI_LAUNCH_TRIALS_H
-#define HIPERR_CLI_LAUNCH_TRIALS_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -54,5 +53,3 @@ char *trial_describe(const struct trial *trial);
 
 // The same, interned, if that was by a signal or its time limit; else NULL.
 const char *trial_cut_short_by(const struct trial *trial);
-
-#endif
