@@ -1,12 +1,3 @@
-# The program names HIP 7's loader itself, so that no starter script is timed or traced with it.
-if(HIPERR_RUNTIMES)
-  set(fetched ${HIPERR_RUNTIMES}/usr/lib/x86_64-linux-gnu)
-  hiperr_hip_program(calls SOURCES calls.hip ${PROJECT_SOURCE_DIR}/kernels/support/workload.hip
-    OPTIONS -Wl,--dynamic-linker=${fetched}/ld-linux-x86-64.so.2)
-  file(GENERATE OUTPUT library-path
-    CONTENT "${PROJECT_BINARY_DIR}/runtimes/7:${HIPERR_LIB_DIR}/${HIPERR_SOFTGPU_SUBDIR}:${fetched}")
-  add_custom_target(benchmark)
-  add_dependencies(benchmark hip-calls growth plugin interpreter-benchmark hiperr_cli hiperr_preload hiperr_softgpu)
+if(HIPERR_ALL_TESTS)
+  hiperr_python_tests(NEEDS benchmark)
 endif()
-
-hiperr_python_tests()

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import harness
 import pytest
-from cases.catalog import CASES, GRANTED, assert_case_on_a_gpu
+from support import harness
+from support.cases import CASES, GRANTED, assert_case_on_a_gpu
 
 pytestmark = pytest.mark.skipif(not Path("/dev/kfd").exists(), reason="no AMD GPU: there is no /dev/kfd")
 SKIPPED = 77

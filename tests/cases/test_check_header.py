@@ -1,7 +1,7 @@
 """hiperr/check.h gives the same answers on the bare runtimes of both rules."""
 
-import harness
 import pytest
+from support import harness
 
 pytestmark = pytest.mark.parametrize("runtime", harness.RUNTIMES)
 

@@ -1,8 +1,8 @@
 """`hiperr run` gives each broken case exactly its finding, and each fixed one none."""
 
-import harness
 import pytest
-from cases.catalog import CASES, CHECKED, GRANTED, SMALL_CARD, assert_findings, assert_status, launch
+from support import harness
+from support.cases import CASES, CHECKED, GRANTED, SMALL_CARD, assert_findings, assert_status, launch
 
 pytestmark = pytest.mark.parametrize("runtime", harness.REFERENCES)
 OVERCOMMITTING = {"SOFTHSA_OVERCOMMIT": 1}

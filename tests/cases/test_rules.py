@@ -2,9 +2,9 @@
 
 import re
 
-import harness
 import pytest
-from cases.catalog import CASES, CHECKED, assert_status
+from support import harness
+from support.cases import CASES, CHECKED, assert_status
 
 
 def run_case(runtime, name, *args, env=None):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from harness import on, run
+from support.harness import on, run
 
 NOT_READY = 600
 

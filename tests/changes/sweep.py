@@ -5,7 +5,7 @@ import enum
 import re
 from dataclasses import dataclass
 
-from harness import on, run
+from support.harness import on, run
 
 CRASHED, MISSING = -1, -2
 Stream = enum.IntEnum("Stream", "IDLE CAPTURING JOINED NULL LEGACY PER_THREAD DESTROYED", start=0)

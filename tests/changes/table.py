@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from harness import SOURCE, preloaded
+from support.harness import SOURCE, preloaded
 
 TABLES = SOURCE / "common/tables"
 UNDEFINED = -1

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from changes.sweep import MACHINE, POISON, Case, Mode, Stream, sweep
 from changes.table import RULES, UNDEFINED
-from harness import BUILD, hiperr, on, run
+from support.harness import BUILD, hiperr, on, run
 
 SHAPES = Path(__file__).with_name("shapes.hip").read_text().splitlines()
 FOLDER = BUILD / "tests/changes"
@@ -14,7 +14,7 @@ GATE_FAILED = 9
 
 
 @pytest.fixture
-def report(tmp_path):
+def gate(tmp_path):
     def findings_of(command, **options):
         path = tmp_path / "report.json"
         result = hiperr(
@@ -33,7 +33,7 @@ def marked(comment):
     return next(number for number, line in enumerate(SHAPES, 1) if line.endswith(f"// {comment}"))
 
 
-def line_of(site):
+def own_line(site):
     return next(frame["line"] for frame in site["frames"] if frame["file"].endswith("shapes.hip"))
 
 
@@ -51,11 +51,11 @@ def test_these_pass_on_6_and_fail_on_7(name):
         ("finalizer", "destroyed-stream", "can crash"),
     ],
 )
-def test_an_error_names_both_lines_and_the_fix(report, runtime, name, rule, says):
-    result, [finding] = report(shape(runtime, name))
+def test_an_error_names_both_lines_and_the_fix(gate, runtime, name, rule, says):
+    result, [finding] = gate(shape(runtime, name))
     assert result.returncode == GATE_FAILED
     assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "error", rule)
-    assert (line_of(finding["origin"]), line_of(finding["reader"])) == (
+    assert (own_line(finding["origin"]), own_line(finding["reader"])) == (
         marked(name),
         marked(f"begins {name}"),
     )
@@ -63,9 +63,9 @@ def test_an_error_names_both_lines_and_the_fix(report, runtime, name, rule, says
     assert says in result.stderr
 
 
-def test_a_reset_destroys_streams(report):
-    _, [finding] = report(shape("6", "reset"))
-    assert (line_of(finding["origin"]), line_of(finding["reader"])) == (
+def test_a_reset_destroys_streams(gate):
+    _, [finding] = gate(shape("6", "reset"))
+    assert (own_line(finding["origin"]), own_line(finding["reader"])) == (
         marked("reset"),
         marked("begins reset"),
     )
@@ -85,14 +85,14 @@ def test_a_reset_destroys_streams(report):
         "free_null",
     ],
 )
-def test_programs_that_work_on_both_get_nothing(report, runtime, arguments):
-    result, findings = report(shape(runtime, *arguments.split()))
+def test_programs_that_work_on_both_get_nothing(gate, runtime, arguments):
+    result, findings = gate(shape(runtime, *arguments.split()))
     assert (result.returncode, findings) == (0, [])
 
 
 @pytest.mark.parametrize("runtime", ["5", "6", "7"])
-def test_a_failure_of_hip_5_alone_gets_nothing(report, runtime):
-    result, findings = report(shape(runtime, "probe_host_memory"))
+def test_a_failure_of_hip_5_alone_gets_nothing(gate, runtime):
+    result, findings = gate(shape(runtime, "probe_host_memory"))
     assert (result.returncode, findings) == (0, [])
     assert ("1 failure" in result.stderr) == (runtime == "5")
 
@@ -104,43 +104,43 @@ def test_a_failure_of_hip_5_alone_gets_nothing(report, runtime):
         ("loader_by_code", "empty-file", "hipErrorInvalidImage"),
     ],
 )
-def test_a_comparison_with_the_old_code_is_a_warning(report, name, rule, new_code):
-    result, [finding] = report(shape("6", name))
+def test_a_comparison_with_the_old_code_is_a_warning(gate, name, rule, new_code):
+    result, [finding] = gate(shape("6", name))
     assert result.returncode == 0
     assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "warning", rule)
-    assert (finding["error"], line_of(finding["origin"])) == ("hipErrorInvalidValue", marked(name))
+    assert (finding["error"], own_line(finding["origin"])) == ("hipErrorInvalidValue", marked(name))
     assert f"accept {new_code} as well" in finding["fix"]
 
 
-def test_the_fix_names_the_comparison_and_not_the_helper_that_read_the_code(report):
-    _, [finding] = report(shape("6", "tuner_with_helper"))
+def test_the_fix_names_the_comparison_and_not_the_helper_that_read_the_code(gate):
+    _, [finding] = gate(shape("6", "tuner_with_helper"))
     assert finding["fix"].endswith(f"shapes.hip:{marked('tuner_with_helper')}")
 
 
-def test_on_7_the_call_that_invalidated_the_capture_is_named_and_not_its_end(report):
-    result, [finding] = report(shape("7", "watchdog"))
+def test_on_7_the_call_that_invalidated_the_capture_is_named_and_not_its_end(gate):
+    result, [finding] = gate(shape("7", "watchdog"))
     assert (finding["kind"], finding["severity"]) == ("changed", "error")
-    assert (finding["origin"]["call"], line_of(finding["origin"])) == ("hipEventQuery", marked("watchdog"))
+    assert (finding["origin"]["call"], own_line(finding["origin"])) == ("hipEventQuery", marked("watchdog"))
     assert "this call invalidated the capture" in result.stderr
 
 
 @pytest.mark.parametrize("runtime", ["6", "7"])
-def test_a_refusal_that_is_not_new_is_named_with_the_failure_that_it_causes(report, runtime):
-    _, [finding] = report(shape(runtime, "allocation_in_capture"))
+def test_a_refusal_that_is_not_new_is_named_with_the_failure_that_it_causes(gate, runtime):
+    _, [finding] = gate(shape(runtime, "allocation_in_capture"))
     assert (finding["kind"], finding["origin"]["call"]) == ("leak", "hipStreamEndCapture")
-    assert line_of(finding["invalidated_by"]) == marked("allocation_in_capture")
+    assert own_line(finding["invalidated_by"]) == marked("allocation_in_capture")
 
 
-def sweep_findings(report, cases):
+def sweep_findings(gate, cases):
     lines = "".join(case.line() for case in cases)
-    _, findings = report(on("6", FOLDER / "state_sweep"), input=lines, env=POISON | MACHINE)
+    _, findings = gate(on("6", FOLDER / "state_sweep"), input=lines, env=POISON | MACHINE)
     return {(found["origin"]["call"], found["rule"]) for found in findings if found["kind"] == "changed"}
 
 
-def test_a_relaxed_thread_is_advised_exactly_where_7_then_accepts_the_call(report):
+def test_a_relaxed_thread_is_advised_exactly_where_7_then_accepts_the_call(gate):
     functions = [rule.function for rule in RULES if rule.before == 0 and "unsafe" in rule.condition.word]
     lines = "".join(Case(function, capture=Mode.GLOBAL).line() for function in functions)
-    _, findings = report(on("6", FOLDER / "state_sweep"), input=lines, env=POISON | MACHINE)
+    _, findings = gate(on("6", FOLDER / "state_sweep"), input=lines, env=POISON | MACHINE)
     advised = {
         found["origin"]["call"]: "hipThreadExchange" in found["fix"]
         for found in findings
@@ -151,7 +151,7 @@ def test_a_relaxed_thread_is_advised_exactly_where_7_then_accepts_the_call(repor
     assert (advised["hipEventQuery"], advised["hipMallocManaged"]) == (True, False)
 
 
-def test_each_refusal_and_crash_is_an_error_and_the_right_call_is_not(report):
+def test_each_refusal_and_crash_is_an_error_and_the_right_call_is_not(gate):
     states = {
         "capturing-stream": (Stream.CAPTURING, Mode.GLOBAL),
         "invalidated-stream": (Stream.CAPTURING, Mode.GLOBAL, False, True),
@@ -164,10 +164,10 @@ def test_each_refusal_and_crash_is_an_error_and_the_right_call_is_not(report):
     wrong = [
         Case(rule.function, *states.get(rule.condition.word, (Stream.IDLE, Mode.GLOBAL))) for rule in rules
     ]
-    assert sweep_findings(report, wrong) == {(rule.function, rule.condition.word) for rule in rules}
+    assert sweep_findings(gate, wrong) == {(rule.function, rule.condition.word) for rule in rules}
 
     right = [Case(rule.function) for rule in rules]
     right += [
         Case(rule.function, capture=Mode.RELAXED) for rule in rules if rule.condition.word != "any-capture"
     ]
-    assert sweep_findings(report, right) == set()
+    assert sweep_findings(gate, right) == set()

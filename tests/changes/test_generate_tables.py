@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from harness import SOURCE, run, runtime_folder
+from support.harness import SOURCE, run, runtime_folder
 
 TABLES = SOURCE / "common/tables"
 

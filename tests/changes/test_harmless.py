@@ -5,7 +5,7 @@ import re
 import pytest
 from changes.sweep import MACHINE
 from changes.table import logged_change
-from harness import answers, preloaded, script
+from support.harness import answers, preloaded, script
 
 STREAMS = """
 def stream():

@@ -5,8 +5,9 @@ __hipOnError, and on unknown functions.
 """
 
 import pytest
-from cli.support import compile_c, read_report
-from harness import SOURCE, answers, hiperr, run
+from support.harness import SOURCE, answers, hiperr, run
+from support.programs import compile_c
+from support.reports import read_report
 
 NAMES = """
     hipDevResourceGenerateDesc hipDevSmResourceSplit hipDevSmResourceSplitByCount

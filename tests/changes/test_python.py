@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from harness import hiperr, on
+from support.harness import hiperr, on
 
 START = """from ctypes import *
 hip, stream, out = CDLL("libamdhip64.so"), c_void_p(), c_void_p()

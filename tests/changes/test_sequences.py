@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from changes.sequences import sequences
 from changes.table import LOGGED, logged_change
-from harness import hiperr
+from support.harness import hiperr
 
 COUNT = int(os.environ.get("CHANGES_SEQUENCES", "2000"))
 BATCH = 1000

@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from cli.support import checked
-from harness import BUILD, SOURCE, hiperr
+from support.harness import BUILD, SOURCE, checked, hiperr
 
 MANUAL = BUILD / "cli/run/manual"
 COMMANDS = ["run", "compare", "explore", "report", "doctor"]

@@ -2,8 +2,9 @@ import subprocess
 import time
 
 import pytest
-from cli.support import allocations, ctest_project, kinds, read_report, shell_words, start, wait_until_gone
-from harness import REFERENCES, hiperr, on
+from support.harness import REFERENCES, hiperr, on, shell_words, start, wait_until_gone
+from support.programs import allocations, ctest_project
+from support.reports import read_report
 
 FLAKY = "possibly flaky"
 
@@ -29,7 +30,7 @@ def test_the_broken_case_names_the_test_beside_its_finding(runtime, tmp_path):
     assert result.stderr.count("left by") == 1
     assert FLAKY not in result.stderr
     assert "[2/2]" in result.stderr
-    assert kinds(tmp_path / "r") == ["stale"]
+    assert read_report(tmp_path / "r").kinds == ["stale"]
 
 
 @pytest.mark.parametrize("runtime", REFERENCES)

@@ -3,8 +3,8 @@ import shutil
 import struct
 
 import pytest
-from cli.support import compile_c
-from harness import BUILD, OWN_RULE, SOURCE, hiperr, runtime_folder
+from support.harness import BUILD, OWN_RULE, SOURCE, hiperr, runtime_folder
+from support.programs import compile_c
 
 PROGRAM = BUILD / "tests/cli/allocations"
 EMPTY = "int main(void) {}"

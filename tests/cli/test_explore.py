@@ -4,8 +4,9 @@ from functools import partial
 from xml.etree import ElementTree
 
 import pytest
-from cli.support import allocations, ctest_project, kinds, marked_line, read_report, shell_words
-from harness import REFERENCES, SOURCE, hiperr, on
+from support.harness import REFERENCES, SOURCE, hiperr, on, shell_words
+from support.programs import allocations, ctest_project, marked_line
+from support.reports import read_report
 
 SMALL_CARD = SOURCE / "kernels/small_card.hip"
 ALLOCATIONS = SOURCE / "tests/cli/allocations.c"
@@ -85,7 +86,7 @@ def test_the_other_fates(tmp_path):
         marked_line(ALLOCATIONS, "ignore"): "ignores the failure",
         marked_line(ALLOCATIONS, "give up"): "stops the program",
     }
-    assert "lost" in kinds(tmp_path / "r")
+    assert "lost" in read_report(tmp_path / "r").kinds
 
 
 def test_the_cap_is_stated_and_a_record_dir_keeps_the_output(tmp_path):

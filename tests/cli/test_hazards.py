@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cli.support import allocations, checked, compile_c, kinds, read_report
-from harness import BUILD, HIPERR, LIBRARY, hiperr, run
+from support.harness import BUILD, HIPERR, LIBRARY, checked, hiperr, run
+from support.programs import allocations, compile_c
+from support.reports import read_report
 
 SHOW_PRELOAD = '#include <stdio.h>\n#include <stdlib.h>\nint main(void) { puts(getenv("LD_PRELOAD")); }'
 
@@ -73,7 +74,7 @@ def test_nested_launchers(tmp_path):
     outer = ["run", "--mode", "sticky", "--json", tmp_path / "outer", "--"]
     assert hiperr(*outer, *inner, *allocations("stale", runtime="6")).returncode == 1
     for report in (tmp_path / "inner", tmp_path / "outer"):
-        assert (kinds(report), read_report(report)["processes"]) == (["stale"], 1)
+        assert (read_report(report).kinds, read_report(report)["processes"]) == (["stale"], 1)
     shown = hiperr(*outer, *inner, "printenv", "LD_PRELOAD", "ASAN_OPTIONS").stdout
     assert (shown.count("libhiperr.so"), shown.count("verify_asan_link_order")) == (1, 1)
 

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from cli.support import checked, read_report, require
-from harness import BUILD, HIPERR, on
+from support.harness import BUILD, HIPERR, checked, on, require
+from support.reports import read_report
 
 LOCAL_ONLY = "--mca plm isolated --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
 MPIRUN = f"mpirun --allow-run-as-root --oversubscribe -n 4 --bind-to none {LOCAL_ONLY}".split()

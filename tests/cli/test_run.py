@@ -4,8 +4,9 @@ import os
 import subprocess
 
 import pytest
-from cli.support import allocations, ctest_project, kinds, read_report, shell_words
-from harness import BUILD, HIPERR, RUNTIMES, hiperr, on, run
+from support.harness import BUILD, HIPERR, RUNTIMES, hiperr, on, run, shell_words
+from support.programs import allocations, ctest_project
+from support.reports import read_report
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
@@ -13,7 +14,7 @@ from harness import BUILD, HIPERR, RUNTIMES, hiperr, on, run
 def test_the_mode_decides_and_the_finding_is_the_same(runtime, mode, status, tmp_path):
     result = hiperr("run", "--mode", mode, "--json", tmp_path / "r", *allocations("stale", runtime=runtime))
     assert (result.returncode, result.stdout) == (status, "skipped\n")
-    assert kinds(tmp_path / "r") == ["stale"]
+    assert read_report(tmp_path / "r").kinds == ["stale"]
 
 
 def test_soft_gpu_needs_no_wrapper():
@@ -63,7 +64,7 @@ def test_relative_paths_hold_when_the_command_changes_folder(tmp_path):
     options = ["--log", "errors", "--log-file", "log", "--record-dir", "records", "--json", "r"]
     hiperr("run", *options, "env", "-C", tmp_path, *allocations("stale"), cwd=here)
     assert "hipErrorOutOfMemory" in (here / "log").read_text()
-    assert kinds(here / "r") == ["stale"]
+    assert read_report(here / "r").kinds == ["stale"]
 
 
 @pytest.mark.parametrize("ending", ["true", "kill -ABRT $$"])
@@ -83,12 +84,12 @@ def test_a_reused_record_dir_keeps_runs_apart_and_loses_nothing(tmp_path):
     before = set(records.rglob("*"))
 
     assert hiperr("run", "--record-dir", records, *gate, *allocations()).returncode == 0
-    assert (read_report(report)["processes"], kinds(report)) == (1, [])
+    assert (read_report(report)["processes"], read_report(report).kinds) == (1, [])
     assert hiperr("run", "--record-dir", records, *gate, "true").returncode == 125
     assert before < set(records.rglob("*"))
 
     assert hiperr("report", records, *gate).returncode == 3
-    assert (read_report(report)["processes"], kinds(report)) == (2, ["stale"])
+    assert (read_report(report)["processes"], read_report(report).kinds) == (2, ["stale"])
     assert hiperr("report", records).returncode == 0
 
 
@@ -102,7 +103,7 @@ def test_shards_merge(tmp_path):
 def test_files_are_written_when_nobody_reads_stderr(tmp_path):
     command = shell_words([HIPERR, "run", "--json", tmp_path / "r", *allocations("stale")])
     run(["sh", "-c", f"{command} 2>&1 >/dev/null | true"], stdin=subprocess.DEVNULL)
-    assert kinds(tmp_path / "r") == ["stale"]
+    assert read_report(tmp_path / "r").kinds == ["stale"]
 
 
 def test_parallel_ctest_traces_each_finding_to_its_program(tmp_path):
@@ -128,7 +129,7 @@ def test_report_writes_its_files_when_stderr_is_a_closed_pipe(tmp_path):
     status = subprocess.call(
         [HIPERR, "report", "--json", tmp_path / "r", tmp_path / "records"], stderr=writer
     )
-    assert (status, kinds(tmp_path / "r")) == (0, ["stale"])
+    assert (status, read_report(tmp_path / "r").kinds) == (0, ["stale"])
 
 
 def test_orphans_are_reaped_while_the_command_runs():

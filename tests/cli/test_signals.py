@@ -6,8 +6,9 @@ import signal
 from functools import partial
 
 import pytest
-from cli.support import allocations, kinds, shell_words, start, wait_until_gone
-from harness import BUILD, HIPERR, hiperr, run
+from support.harness import BUILD, HIPERR, hiperr, run, shell_words, start, wait_until_gone
+from support.programs import allocations
+from support.reports import read_report
 
 COUNTER = BUILD / "tests/cli/count_signals"
 SIGNALS = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGTERM]
@@ -76,7 +77,7 @@ def test_only_the_launcher_answers_to_its_name():
 def test_death_by_signal_is_passed_on_after_the_report(number, tmp_path):
     script = f"{shell_words(allocations('stale'))}; ulimit -c 0; kill -{int(number)} $$"
     assert hiperr("run", "--json", tmp_path / "r", "sh", "-c", script).returncode == -number
-    assert kinds(tmp_path / "r") == ["stale"]
+    assert read_report(tmp_path / "r").kinds == ["stale"]
 
 
 def test_the_command_does_not_outlive_a_killed_launcher(tmp_path):

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 import pytest
-from harness import on, preloaded, run
+from support.harness import on, preloaded, run
 
 
 class Pairing(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pytest
 from conformance.pairings import is_reader, play
-from harness import RUNTIMES, SOURCE, preloaded
+from support.harness import RUNTIMES, SOURCE, preloaded
 
 COLUMNS = {"5": "5.2", "6": "6.4, `legacy`", "6-preview": "7.2, `sticky`", "7": "7.2, `sticky`"}
 

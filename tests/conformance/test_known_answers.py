@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from conformance.pairings import differing_moves, every_pairing, is_reader, play
-from harness import OWN_RULE, preloaded
+from support.harness import OWN_RULE, preloaded
 
 with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
     ROWS = list(csv.DictReader(table, delimiter="\t"))

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from conformance.pairings import RULE_CHANGING, every_pairing, output_of
-from harness import RUNTIMES, SOURCE
+from support.harness import RUNTIMES, SOURCE
 
 TABLE = SOURCE / "common/tables/hip_functions.def"
 FUNCTIONS = re.findall(r"^FUNCTION\((\w+),", TABLE.read_text(), re.MULTILINE)

@@ -4,7 +4,8 @@ import collections
 import sys
 
 import pytest
-from frameworks.support import CATCH2_3, HERE, PYTEST, program, watch
+from frameworks.samples import CATCH2_3, HERE, PYTEST, program
+from support.reports import watch
 
 BUILDS = [("g++", "-O0 -s"), ("g++", "-O2 -no-pie -fno-pie -s"), ("clang++", "-O0 -s"), ("clang++", "-O2 -s")]
 WITH_SYMBOLS = "-O1 -g -rdynamic -fPIC"

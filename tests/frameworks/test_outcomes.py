@@ -4,9 +4,10 @@ import re
 import shlex
 import sys
 
-import harness
 import pytest
-from frameworks.support import CATCH2_3, HERE, PYTEST, program, watch
+from frameworks.samples import CATCH2_3, HERE, PYTEST, program
+from support import harness
+from support.reports import watch
 
 UNITTEST = [sys.executable, "-m", "unittest"]
 TITLES = ["Method", "Scenario: memory runs out", "ends in a jump"]

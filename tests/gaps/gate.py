@@ -2,11 +2,10 @@
 
 import shutil
 
-from cli.support import causes, kinds, read_report
-from harness import BUILD, hiperr
+from support.harness import BUILD, hiperr
+from support.reports import read_report
 
 PROGRAM = BUILD / "tests/cli/allocations"
-SOFT_GPU = BUILD / "lib/hiperr/softgpu/libhsa-runtime64.so.1"
 GATE = ["--soft-gpu", "--error-exitcode", 9]
 
 
@@ -26,14 +25,14 @@ class Gate:
         return self.hiperr(command, *GATE, *flags, "--", "sh", "-c", script, **options)
 
     def assert_gap(self, status, cause, *words):
-        assert (status, causes(self.report)) == (125, [cause]), self.stderr
         report = read_report(self.report)
+        assert (status, report.causes) == (125, [cause]), self.stderr
         assert not report["complete"]
         for word in words:
             assert any(word in gap["message"] for gap in report["gaps"])
             assert word in self.stderr
 
     def assert_green(self, status, processes):
-        assert (status, causes(self.report), kinds(self.report)) == (0, [], []), self.stderr
         report = read_report(self.report)
+        assert (status, report.causes, report.kinds) == (0, [], []), self.stderr
         assert (report["complete"], report["processes"]) == (True, processes)

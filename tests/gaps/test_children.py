@@ -5,9 +5,9 @@ import shutil
 import sys
 
 import pytest
-from cli.support import compile_c, ctest_project
-from gaps.gate import GATE, SOFT_GPU
-from harness import BUILD, LIBRARY, preloaded, run, runtime_folder
+from gaps.gate import GATE
+from support.harness import BUILD, LIBRARY, SOFT_GPU, preloaded, run, runtime_folder
+from support.programs import compile_c, ctest_project
 
 STARTER = BUILD / "tests/gaps/starter"
 BARE = f"env -i LD_PRELOAD={SOFT_GPU}"

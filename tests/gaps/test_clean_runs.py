@@ -4,8 +4,9 @@ import importlib.util
 import sys
 
 import pytest
-from cli.support import compile_c, ctest_project, require
 from gaps.gate import GATE
+from support.harness import require
+from support.programs import compile_c, ctest_project
 
 TESTS = """
 import ctypes, multiprocessing, subprocess

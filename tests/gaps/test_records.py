@@ -9,9 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from cli.support import start
 from gaps.gate import GATE, PROGRAM
-from harness import BUILD, HIPERR, run
+from support.harness import BUILD, HIPERR, run, start
 
 AS_ROOT = pytest.mark.skipif(os.getuid() != 0, reason="only root can turn into another user")
 REPORT = ["report", "--error-exitcode", 9]

@@ -1,9 +1,9 @@
 """What keeps compare and explore from a verdict."""
 
 import pytest
-from cli.support import ctest_project, shell_words
 from gaps.gate import GATE
-from harness import on
+from support.harness import on, shell_words
+from support.programs import ctest_project
 
 SUITE = on("7", "kernels/out_of_memory")
 

@@ -3,9 +3,10 @@
 import sys
 
 import pytest
-from cli.support import allocations, compile_c, kinds
 from gaps.gate import GATE
-from harness import runtime_folder
+from support.harness import runtime_folder
+from support.programs import allocations, compile_c
+from support.reports import read_report
 
 PLUGIN = """int hipSetDevice(int), hipDeviceSynchronize(void), hipGetLastError(void);
 int check(void) { if (hipSetDevice(99) && !hipDeviceSynchronize()) return !!hipGetLastError(); return 2; }"""
@@ -47,7 +48,7 @@ def test_a_function_that_the_tables_lack(gate):
     source = """int hipInit(int), hipFromTheFuture(void), hipGetLastError(void);
     int main(void) { hipInit(0); hipFromTheFuture(); hipInit(0); return hipGetLastError() == 77; }"""
     compile_c(gate.folder / "future", source, runtime, "-Wl,-rpath,$ORIGIN")
-    assert gate.shell("./future") == (9 if kinds(gate.report) else 125)
+    assert gate.shell("./future") == (9 if read_report(gate.report).kinds else 125)
     assert "gap: unknown-function" in gate.stderr
     assert "hipFromTheFuture" in gate.stderr
 
@@ -56,7 +57,7 @@ def test_a_function_that_the_tables_lack(gate):
 def test_the_preview_variable_is_read_as_the_runtime_reads_it(gate, value):
     command = allocations("stale", runtime="6")
     status = gate.hiperr("run", "--error-exitcode", 9, *command, env={"DEBUG_HIP_7_PREVIEW": value})
-    assert (status, kinds(gate.report)) == (9, ["stale"])
+    assert (status, read_report(gate.report).kinds) == (9, ["stale"])
 
 
 @pytest.mark.parametrize("command", ["run", "explore", "compare"])

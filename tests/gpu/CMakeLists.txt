@@ -56,7 +56,7 @@ foreach(release 12 13)
   nvidia_program(${release} libstartup.so SOURCES kernels/libraries/startup.hip OPTIONS -shared)
   nvidia_program(${release} static_runtime SOURCES kernels/nobody_reads.hip ${workload} OPTIONS --cudart=static)
   nvidia_program(${release} kernel_fault SOURCES tests/gpu/kernel_fault.hip ${workload})
-  nvidia_program(${release} calls SOURCES tests/bench/calls.hip ${workload})
+  nvidia_program(${release} calls SOURCES bench/calls.hip ${workload})
   nvidia_program(${release} sequences SOURCES tests/conformance/sequences.hip tests/conformance/steps.hip)
 endforeach()
 

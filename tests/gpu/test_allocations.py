@@ -1,7 +1,7 @@
 """The memory limit and injected failures, on a real GPU."""
 
-from cases.catalog import CHECKED, SMALL_CARD, assert_findings, assert_status, launch
-from gpu.nvidia import each_mode, each_release, needs_gpu, on_cuda, program
+from support.cases import CHECKED, SMALL_CARD, assert_findings, assert_status, launch
+from support.nvidia import each_mode, each_release, needs_gpu, on_cuda, program
 
 pytestmark = [needs_gpu, each_release]
 

@@ -2,10 +2,10 @@
 
 import re
 
-import harness
 import pytest
-from cases.catalog import CASES, assert_case_on_a_gpu
-from gpu.nvidia import each_mode, each_release, needs_gpu, on_cuda, program
+from support import harness
+from support.cases import CASES, assert_case_on_a_gpu
+from support.nvidia import each_mode, each_release, needs_gpu, on_cuda, program
 
 pytestmark = [needs_gpu, each_release]
 AMD_ONLY = {"multi_device_launch", "peer_access", "pointer_probe", "search_by_failing", "ext_after_launch"}

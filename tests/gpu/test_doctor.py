@@ -1,7 +1,7 @@
 """A CUDA runtime that is linked statically goes around the shim, and hiperr says so."""
 
-import harness
-from gpu.nvidia import each_release, needs_gpu, program
+from support import harness
+from support.nvidia import each_release, needs_gpu, program
 
 pytestmark = [needs_gpu, each_release]
 

@@ -1,7 +1,7 @@
 """No mode hides a fault in a kernel."""
 
-import harness
-from gpu.nvidia import each_mode, each_release, needs_gpu, preloaded, program
+from support import harness
+from support.nvidia import each_mode, each_release, needs_gpu, preloaded, program
 
 pytestmark = [needs_gpu, each_release]
 

@@ -2,11 +2,11 @@
 
 import re
 
-import harness
 import pytest
-from cases.catalog import launch
-from cli.support import marked_line
-from gpu.nvidia import each_mode, needs_gpu
+from support import harness
+from support.cases import launch
+from support.nvidia import each_mode, needs_gpu
+from support.programs import marked_line
 
 pytestmark = needs_gpu
 TRAINING = ["python3", harness.SOURCE / "tests/gpu/training.py"]

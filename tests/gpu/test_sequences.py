@@ -3,9 +3,9 @@
 import functools
 import os
 
-import harness
 import pytest
-from gpu.nvidia import each_release, needs_gpu, preloaded, program
+from support import harness
+from support.nvidia import each_release, needs_gpu, preloaded, program
 
 pytestmark = [needs_gpu, each_release]
 SEQUENCES = int(os.environ.get("CONFORMANCE_SEQUENCES", 1000))

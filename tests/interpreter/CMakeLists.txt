@@ -16,8 +16,5 @@ foreach(level O0 O3)
 endforeach()
 
 hiperr_hip_program(maths SOURCES maths.hip)
-hiperr_hip_program(speed SOURCES speed.hip OPTIONS -O3)
-add_custom_target(interpreter-benchmark)
-add_dependencies(interpreter-benchmark hip-speed hiperr_softgpu)
 
 hiperr_python_tests()

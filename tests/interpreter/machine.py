@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import on
+from support.harness import on
 
 RUNNING, WAITING, TAKEN, DONE, FAULTED = range(5)
 MEMORY, APERTURE, INSTRUCTION, TRAP, LAUNCH = range(5)

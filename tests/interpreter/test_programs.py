@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from harness import on, run
 from interpreter.machine import MACHINES
-from interpreter.measure import table
+from support.harness import on, run
 
 every_machine = pytest.mark.parametrize(("runtime", "avx2"), [*MACHINES.values(), ("6", "1")])
 
@@ -27,8 +26,3 @@ def test_generated_programs_agree_with_the_host_and_between_o0_and_o3(runtime, a
 def test_the_device_maths_library_keeps_its_bounds(runtime, avx2):
     lines = output(runtime, avx2, "maths").splitlines()
     assert len(lines) == 62 and all(line.startswith("passed") for line in lines)
-
-
-def test_the_benchmark_gets_right_results_and_fills_its_table():
-    _, _, *rows = table(rounds=1)
-    assert len(rows) == 5 and all(re.fullmatch(r"\| `[a-z-]+`( \| [\d.]+){4} \|", row) for row in rows)

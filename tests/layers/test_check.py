@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from harness import SOURCE, run
+from support.harness import SOURCE, run
 
 LAYERS = "common tool/low tool/high\n\nother"
 SOUND = {

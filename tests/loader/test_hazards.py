@@ -8,7 +8,18 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, LIBRARY, REFERENCES, answers, on, preloaded, run, script, variant
+from support.harness import (
+    BUILD,
+    LIBRARY,
+    REFERENCES,
+    answers,
+    each_build_type,
+    on,
+    preloaded,
+    run,
+    script,
+    variant,
+)
 
 HERE = BUILD / "tests/loader"
 STICKY = preloaded(mode="sticky", log="off")
@@ -55,7 +66,7 @@ def test_failed_lookup_is_not_substituted():
     assert answers(script("7", code, STICKY)) == [None, None]
 
 
-@pytest.mark.parametrize("build", ["debug", "release"])
+@each_build_type
 @pytest.mark.parametrize("order", [1, -1])
 def test_dlsym_hook_keeps_rtld_next_of_another_preload(build, order):
     env = with_preloads({}, *[variant(build), HERE / "libtracer.so"][::order])

@@ -1,7 +1,7 @@
 """HIPERR_LEGACY_FOR keeps one library on the old rule."""
 
 import pytest
-from harness import BUILD, LIBRARY, answers, preloaded, script
+from support.harness import BUILD, LIBRARY, answers, preloaded, script
 
 LOAD = 'old, new = plugin("libold.so.1"), plugin()\n'
 

@@ -1,11 +1,21 @@
-"""Every route to HIP gives the chosen mode's answer, in a Debug and a Release build of the library."""
+"""Every route to HIP gives the chosen mode's answer, in each type of build of the library."""
 
 import pytest
-from harness import BUILD, answers, on, preloaded, run, runtime_folder, script, variant
+from support.harness import (
+    BUILD,
+    answers,
+    each_build_type,
+    on,
+    preloaded,
+    run,
+    runtime_folder,
+    script,
+    variant,
+)
 
 # Each release runs under the other's rule, so a route that goes around the library gives the wrong answer.
 pytestmark = [
-    pytest.mark.parametrize("build", ["debug", "release"]),
+    each_build_type,
     pytest.mark.parametrize(("runtime", "mode", "expected"), [("6", "sticky", 2), ("7", "legacy", 0)]),
 ]
 

@@ -3,7 +3,7 @@
 import ctypes
 from ctypes import byref, c_int, c_size_t, c_void_p
 
-from hip_script import MiB, free, hip, malloc
+from support.hip_script import MiB, free, hip, malloc
 
 UNTOUCHED = 1
 

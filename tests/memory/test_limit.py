@@ -1,7 +1,7 @@
 """HIPERR_MEMORY_LIMIT, against the real runtimes on a software GPU that really is that small."""
 
 import pytest
-from harness import REFERENCES, answers, on, preloaded, run, script
+from support.harness import REFERENCES, answers, on, preloaded, run, script
 
 MiB = 1 << 20
 LIMIT = 1024 * MiB

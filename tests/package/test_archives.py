@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from cli.support import allocations, checked
-from harness import BUILD, run
+from support.harness import BUILD, checked, run
+from support.programs import allocations
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cli.support import checked
-from harness import BUILD, SOURCE, run
+from support.harness import BUILD, SOURCE, checked, run
 
 EXAMPLE = SOURCE / "examples/compat-test"
 
@@ -23,7 +22,7 @@ def git_url(tmp_path_factory):
     """A repository that holds the sources as they are now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
     shutil.copy(SOURCE / "CMakeLists.txt", folder)
-    for name in ("cli", "cmake", "common", "include", "shim", "softgpu", "tests"):
+    for name in ("bench", "cli", "cmake", "common", "include", "shim", "softgpu", "tests"):
         shutil.copytree(SOURCE / name, folder / name)
     git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in ("init -b main", "add .", "commit -m sources"):

@@ -1,7 +1,7 @@
 """hiperr from source with gcc 8, glibc 2.28, GLib 2.56 and Capstone 4."""
 
-from cli.support import allocations, checked
-from harness import BUILD, SOURCE, needs_micromamba, run
+from support.harness import BUILD, SOURCE, checked, needs_micromamba, run
+from support.programs import allocations
 
 pytestmark = needs_micromamba
 

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from cli.support import checked, marked_line
-from harness import BUILD, SOURCE, needs_micromamba, run
+from support.harness import BUILD, SOURCE, checked, needs_micromamba, run
+from support.programs import marked_line
 
 pytestmark = needs_micromamba
 PROGRAM = SOURCE / "tests/package/tolerant.c"

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD, RUNTIMES, SOURCE, answers, on, preloaded, run, script
-from report.records import gap_causes, kinds, report
+from support.harness import BUILD, RUNTIMES, SOURCE, answers, on, preloaded, run, script
+from support.reports import report
 
 STALE = "oom(); ok(); answer(get())"
 
@@ -51,15 +51,15 @@ def test_crash_outside_hip_names_no_call(tmp_path):
 
 
 def test_process_counts_as_running_until_it_ends_but_not_for_its_idle_child(tmp_path):
-    code = """from hip_script import *; import time; ok()
+    code = """from support.hip_script import *; import time; ok()
 if os.fork(): answer(); os.read(0, 1)
 else: time.sleep(5)"""
     env = os.environ | {"PYTHONPATH": SOURCE / "tests"} | preloaded(record_dir=tmp_path)
     command = list(map(str, on("7", sys.executable, "-c", code)))
     with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        assert gap_causes(report(tmp_path)[1]) == ["still-running"]
-    assert gap_causes(report(tmp_path)[1]) == []
+        assert report(tmp_path)[1].causes == ["still-running"]
+    assert report(tmp_path)[1].causes == []
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_lazily_bound_deepbind_plugin_is_a_gap_even_if_no_call_is_seen(ending, t
     p = CDLL(path, handle=libc.dlopen(path.encode(), os.RTLD_DEEPBIND | os.RTLD_LAZY))
     p.oom(); {ending}
     """
-    assert gap_causes(recorded(code, tmp_path)[1]) == ["deepbind"]
+    assert recorded(code, tmp_path)[1].causes == ["deepbind"]
 
 
 def test_test_name_follows_putenv_and_unsetenv(tmp_path):
@@ -125,7 +125,7 @@ def test_grandchild_inherits_a_long_history(tmp_path):
     os.wait(); get()
     """
     _, document = recorded(code, tmp_path)
-    assert (document["processes"], gap_causes(document), kinds(document)) == (2, [], [("stale", 1)])
+    assert (document["processes"], document.causes, document.counts) == (2, [], [("stale", 1)])
 
 
 # No package of a release after 7.2 is at hand, so these run on a mock of one.
@@ -148,9 +148,9 @@ def test_failure_of_an_unknown_function_lies_between_two_seen_calls_on_a_mock(mo
     [finding] = document["findings"]
     assert (finding["error"], finding["origin"]["call"]) == ("hipErrorInvalidValue", "hipSetDevice")
     assert "hipDeviceSynchronize" in process.stderr
-    assert gap_causes(document) == ["unknown-function"]
+    assert document.causes == ["unknown-function"]
 
 
 def test_unknown_function_that_is_only_looked_up_is_a_gap_on_a_mock(tmp_path):
     recorded(f"CDLL('{FUTURE.parent}/libfuture_runtime.so').hipTeleport()", tmp_path)
-    assert gap_causes(report(tmp_path)[1]) == ["unknown-function"]
+    assert report(tmp_path)[1].causes == ["unknown-function"]

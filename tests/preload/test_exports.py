@@ -2,7 +2,7 @@
 
 import re
 
-from harness import BUILD, LIBRARY, RUNTIMES, SOURCE, run, runtime_folder
+from support.harness import BUILD, LIBRARY, RUNTIMES, SOURCE, run, runtime_folder
 
 TABLES = SOURCE / "common/tables"
 LOADER = "dlsym dlvsym dlclose __asan_default_options hiperr_releases"

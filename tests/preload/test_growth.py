@@ -1,9 +1,9 @@
 """Cost that is counted, not timed. scripts/bench has the times."""
 
 import pytest
-from bench.growth import copy_plugins
-from harness import answers, on, preloaded, run
-from report.records import kinds, report
+from support.harness import answers, on, preloaded, run
+from support.programs import copy_plugins
+from support.reports import report
 
 both_ends = pytest.mark.parametrize("runtime", ["5", "7"])
 
@@ -46,5 +46,5 @@ def test_earlier_plugins_add_little_to_the_first_call_of_another(tmp_path):
 def test_seventy_thousand_correct_tests_give_a_whole_report(tmp_path):
     grow("7", "tests", 70000, tmp_path)
     _, document = report(tmp_path)
-    assert (document["complete"], kinds(document)) == (True, [])
+    assert (document["complete"], document.counts) == (True, [])
     assert document["coverage"]["failures"] == 70000

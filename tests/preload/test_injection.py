@@ -1,7 +1,7 @@
 """HIPERR_FAIL."""
 
 import pytest
-from harness import OWN_RULE, answers, preloaded, script
+from support.harness import OWN_RULE, answers, preloaded, script
 
 
 @pytest.mark.parametrize("runtime", OWN_RULE)

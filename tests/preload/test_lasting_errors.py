@@ -1,7 +1,7 @@
 """Errors that cannot be cleared reach the program in every mode."""
 
 import pytest
-from harness import RUNTIMES, answers, preloaded, script
+from support.harness import RUNTIMES, answers, preloaded, script
 
 pytestmark = pytest.mark.parametrize("mode", ["native", "legacy", "sticky"])
 READS = "answer(get(), get(), hip.hipGetDevice(byref(c_int())), peek(), get(), get(), peek())"

@@ -4,7 +4,7 @@ import re
 import socket
 
 import pytest
-from harness import RUNTIMES, answers, on, preloaded, run, script
+from support.harness import RUNTIMES, answers, on, preloaded, run, script
 
 PLACE = r"at \S+\+0x[0-9a-f]+"
 LEAD = r"hiperr\[pid \d+, thread \d+\]: "

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, LIBRARY, answers, hiperr, on, preloaded, run, script
-from report.records import gap_causes, report
+from support.harness import BUILD, LIBRARY, answers, hiperr, on, preloaded, run, script
+from support.reports import report
 
 PLUGIN = BUILD / "tests/loader/libplugin.so"
 both_ends = pytest.mark.parametrize("runtime", ["5", "7"])
@@ -27,7 +27,7 @@ def harm(runtime, way, folder, plugin=PLUGIN, **settings):
 def test_threads_forks_and_signals(runtime, way, tmp_path):
     result = harm(runtime, way, tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
-    assert gap_causes(report(tmp_path)[1]) == []
+    assert report(tmp_path)[1].causes == []
 
 
 # HIP 5.2 hangs in this by itself, on a lock of its own.
@@ -89,7 +89,7 @@ def test_record_file_that_is_cut_under_the_process(tmp_path):
     for _ in range(2): oom(); ok(); answer(get())
     """
     assert answers(script("7", code, preloaded(record_dir=tmp_path, log="off"))) == [2, 2]
-    assert gap_causes(report(tmp_path)[1]) == ["damaged-records"]
+    assert report(tmp_path)[1].causes == ["damaged-records"]
 
 
 @both_ends
@@ -115,7 +115,8 @@ def test_log_leaves_a_pending_sigpipe_to_the_program():
 
 
 def test_log_stays_out_of_the_file_that_takes_the_number_of_a_closed_stderr(tmp_path):
-    code = f"from hip_script import *; answer(os.open('{tmp_path}/own', os.O_WRONLY | os.O_CREAT)); oom()"
+    code = f"""from support.hip_script import *
+answer(os.open('{tmp_path}/own', os.O_WRONLY | os.O_CREAT)); oom()"""
     launch, *rest = on("7", sys.executable, "-c", code)
     command = ["sh", "-c", '"$@" 2>&-', "sh", launch, "--preload", LIBRARY, *rest]
     env = {"HIPERR_LOG": "errors", "PYTHONPATH": Path(__file__).parent.parent}
@@ -162,7 +163,7 @@ def test_program_that_gives_up_its_privileges(public_folder):
 
 
 def test_child_without_a_descriptor_to_spare_goes_on_and_the_launcher_hears_of_it():
-    code = """from hip_script import *; import resource
+    code = """from support.hip_script import *; import resource
 ok()
 if os.fork() == 0:
     resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0)); ok(); os._exit(7)

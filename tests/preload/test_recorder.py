@@ -1,23 +1,17 @@
 """Records outlive the program, stay small, and never harm it."""
 
-import json
 import sys
 
 import pytest
-from harness import answers, hiperr, on, preloaded, run, script
+from support.harness import answers, on, preloaded, run, script
+from support.reports import report
 
 STALE = "oom(); ok(); answer(get())\n"
 
 
-def report(folder):
-    result = hiperr("report", "--json", folder / "report.json", folder)
-    assert result.returncode == 0, result.stderr
-    return json.loads((folder / "report.json").read_text())
-
-
 def recorded(code, folder, **options):
     script("7", code, preloaded(record_dir=folder, log="off"), **options)
-    found = report(folder)
+    found = report(folder)[1]
     return found["processes"], sorted((finding["kind"], finding["count"]) for finding in found["findings"])
 
 
@@ -41,7 +35,7 @@ def test_program_closes_every_descriptor_and_reuses_the_numbers(tmp_path):
 
 
 def test_exec_keeps_the_pid_and_both_records(tmp_path):
-    again = list(map(str, on("7", sys.executable, "-c", f"from hip_script import *; {STALE}")))
+    again = list(map(str, on("7", sys.executable, "-c", f"from support.hip_script import *; {STALE}")))
     processes, findings = recorded(f"{STALE}os.execv({again[0]!r}, {again!r})", tmp_path)
     assert (processes, findings) == (2, [("stale", 1)] * 2)
 
@@ -73,14 +67,14 @@ def test_loop_of_peeks_is_counted_and_not_stored_again(tmp_path):
 
 def test_machine_without_a_device_gives_no_finding(tmp_path):
     script("7", "hip.hipGetDeviceCount(byref(c_int()))", preloaded(record_dir=tmp_path) | {"SOFTHSA_GPUS": 0})
-    assert report(tmp_path)["findings"] == []
+    assert report(tmp_path)[1]["findings"] == []
 
 
 def test_ten_million_repeats_leave_a_few_kilobytes(tmp_path):
     env = preloaded(record_dir=tmp_path, log="off")
     assert run(on("7", "tests/preload/repeat", 10**7, 0), env).returncode == 0
     assert size_of(tmp_path) < 4096
-    assert [finding["count"] for finding in report(tmp_path)["findings"]] == [10**7]
+    assert [finding["count"] for finding in report(tmp_path)[1]["findings"]] == [10**7]
 
 
 @pytest.mark.parametrize("free_bytes", [0, 8192])
@@ -100,7 +94,7 @@ def test_full_disk_is_reported_and_does_not_harm_the_program(free_bytes, tmp_pat
 def test_file_size_limit_does_not_kill_the_program(tmp_path):
     command = ["prlimit", "--fsize=8192", *on("7", "tests/preload/repeat", 2**10, 10)]
     assert run(command, preloaded(record_dir=tmp_path, log="off")).returncode == 0
-    found = report(tmp_path)
+    found = report(tmp_path)[1]
     assert not found["complete"]
     assert {finding["kind"] for finding in found["findings"]} == {"stale"}
 
@@ -118,10 +112,10 @@ def test_unwritable_folder_ends_the_process():
 
 def test_pytest_names_both_tests(tmp_path):
     (tmp_path / "test_gpu.py").write_text(
-        "from hip_script import *\ndef test_large(): oom()\ndef test_small(): ok(); assert get()\n"
+        "from support.hip_script import *\ndef test_large(): oom()\ndef test_small(): ok(); assert get()\n"
     )
     arguments = ["-q", "-p", "no:cacheprovider", "test_gpu.py"]
     script("7", f"import pytest; pytest.main({arguments})", preloaded(record_dir=tmp_path), cwd=tmp_path)
-    (finding,) = report(tmp_path)["findings"]
+    (finding,) = report(tmp_path)[1]["findings"]
     tests = finding["origin"]["test"], finding["reader"]["test"]
     assert tests == ("test_gpu.py::test_large", "test_gpu.py::test_small")

@@ -7,8 +7,8 @@ import os
 import shutil
 
 import pytest
-from harness import BUILD, OWN_RULE, answers, on, preloaded, run, variant
-from report.records import gap_causes, report
+from support.harness import BUILD, OWN_RULE, answers, on, preloaded, run, slow, variant
+from support.reports import report
 
 STRESS = "tests/preload/stress"
 SECONDS = int(os.environ.get("STRESS_SECONDS", "1"))
@@ -44,7 +44,12 @@ def sanitized(build, runtime, command, env, folder, **options):
 # HIP 5.2 is left out: its calls take a lock of its own, which survives neither a fork nor a signal.
 @pytest.mark.parametrize(
     ("where", "mode"),
-    [("6", "sticky"), ("7", "native"), ("7", "legacy"), ("asan", "sticky"), ("tsan", "sticky")],
+    [
+        ("6", "sticky"),
+        ("7", "native"),
+        ("7", "legacy"),
+        *(pytest.param(build, "sticky", marks=slow) for build in ("asan", "tsan")),
+    ],
 )
 def test_everything_at_once_gives_right_answers_and_exact_counts(where, mode, tmp_path):
     records = tmp_path / "records"
@@ -59,11 +64,12 @@ def test_everything_at_once_gives_right_answers_and_exact_counts(where, mode, tm
     assert (wrong, result.stderr) == (0, "")
     _, document = report(records, timeout=SECONDS + 200)
     assert [document["coverage"][name] for name in ("calls", "failures", "reads")] == made
-    assert gap_causes(document) == []
+    assert document.causes == []
     assert document["processes"] > 2
     shutil.rmtree(records)
 
 
+@slow
 @pytest.mark.parametrize("build", ["asan", "tsan"])
 @pytest.mark.parametrize(
     "command",

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import preloaded, script
+from support.harness import preloaded, script
 
 
 @pytest.mark.parametrize("mode", ["native", "legacy", "sticky"])

@@ -3,11 +3,10 @@
 import re
 import sysconfig
 
-import harness
 import pytest
-from frameworks.support import HERE as FRAMEWORKS
-from frameworks.support import watch
-from python.support import HERE, each_python, findings, place
+from python.pythons import HERE, each_python, findings, place
+from support import harness
+from support.reports import watch
 
 SHAPES = HERE / "shapes.py"
 WITH_EXTENSION = {"PYTHONPATH": harness.BUILD / "tests/python"}
@@ -87,6 +86,6 @@ def test_code_that_takes_the_place_of_freed_code_has_its_own_lines(python):
 
 @each_python
 def test_unittest_names_the_class_in_every_release(python):
-    _, document = watch("run", [python, "-m", "unittest", "cases"], cwd=FRAMEWORKS)
+    _, document = watch("run", [python, "-m", "unittest", "cases"], cwd=harness.SOURCE / "tests/frameworks")
     tests = {finding["reader"]["test"] for finding in document["findings"]}
     assert tests == {"Plain.test_simple", "Plain.test_decorated", "InSetUp.*"}

@@ -1,9 +1,9 @@
 """Reading Python's frames harms no program, and costs no more as it goes on."""
 
-import harness
 import pytest
-from frameworks.support import watch
-from python.support import WANTS_ALL, each_python, fetched, findings
+from python.pythons import WANTS_ALL, each_python, fetched, findings
+from support import harness
+from support.reports import watch
 
 PRELUDE = """
 import ctypes, os, sys, threading

@@ -3,8 +3,8 @@
 import json
 import re
 
-import harness
-from python.support import each_python
+from python.pythons import each_python
+from support import harness
 
 FRAME = "_PyInterpreterFrame"
 # Each field of the table, and from which release on it is which member; None where there is none.

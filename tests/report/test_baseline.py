@@ -2,12 +2,15 @@
 
 import json
 import re
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, record
-from report.records import Records, report
+from support import harness
+from support.programs import build, record
+from support.records import Records
+from support.reports import report
 
+HERE = Path(__file__).parent
 TEXT = (HERE / "two_sites.c").read_text()
 
 

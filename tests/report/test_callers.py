@@ -3,14 +3,14 @@
 import json
 import re
 import sys
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, record
-from report.records import report
-from report.test_suppressions import generated_for
-from report.test_writers import write_all
+from support import harness
+from support.programs import build, record
+from support.reports import generated_for, report, write_all
 
+HERE = Path(__file__).parent
 SCRIPT = """import ctypes
 hip = ctypes.CDLL("libamdhip64.so.5")
 def probe():

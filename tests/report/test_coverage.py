@@ -4,12 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, record
-from report.records import Records, report
-from report.test_writers import write_all
+from support import harness
+from support.programs import build, record
+from support.records import Records
+from support.reports import report, write_all
 
+HERE = Path(__file__).parent
 GATE = ["--error-exitcode", "9"]
 
 

@@ -1,11 +1,13 @@
 """A test that gets another test's failure under both rules."""
 
 import json
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, line_of
+from support import harness
+from support.programs import build, line_of
 
+HERE = Path(__file__).parent
 SOURCE = HERE / "cross_test.cpp"
 
 

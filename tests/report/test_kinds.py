@@ -4,7 +4,7 @@ import re
 import struct
 
 import pytest
-from report.records import (
+from support.records import (
     CHEVRON,
     CLEARED,
     FAILURE,
@@ -17,9 +17,8 @@ from report.records import (
     STICKY_READ,
     UNSTORED,
     Records,
-    kinds,
-    report,
 )
+from support.reports import report
 
 RELEASE_CUDA = 1
 UNSEEN = 1 << 6
@@ -54,7 +53,7 @@ def test_history(flags, steps, expected, tmp_path):
     node = records.failure(records.site("hipMalloc", 0x10), flags)
     for offset, step in enumerate(steps, 0x20):
         node = records.step(node, records.site("hipGetLastError", offset), step)
-    assert kinds(report(records.save(tmp_path))[1]) == [(kind, 1) for kind in expected]
+    assert report(records.save(tmp_path))[1].counts == [(kind, 1) for kind in expected]
 
 
 def test_each_path_of_a_tree_is_counted_apart(tmp_path):
@@ -64,7 +63,7 @@ def test_each_path_of_a_tree_is_counted_apart(tmp_path):
     records.step(failure, records.site("hipPeekAtLastError", 0x30), STICKY_READ, count=10, repeats=5)
     records.step(failure, records.site("hipMalloc", 0x10, 0x200), REPLACED, count=20)
     records.step(failure, records.site("hipMalloc", 0x40), REPLACED, count=4)
-    assert kinds(report(records.save(tmp_path))[1]) == [("stale", 15), ("leak", 4 + 9)]
+    assert report(records.save(tmp_path))[1].counts == [("stale", 15), ("leak", 4 + 9)]
 
 
 def test_the_reader_of_a_lost_failure_is_the_first_that_the_sticky_rule_gives_it_to(tmp_path):
@@ -81,7 +80,7 @@ def test_what_a_child_inherits_is_no_event(tmp_path):
     site = records.site("hipMalloc", 0x10)
     records.step(records.failure(site, count=0), site, STICKY_READ, count=0)
     records.allocation(site, 2, 1, count=0)
-    assert kinds(report(records.save(tmp_path))[1]) == []
+    assert report(records.save(tmp_path))[1].counts == []
 
 
 def test_a_cuda_program_hears_of_cuda_alone(tmp_path):
@@ -99,7 +98,7 @@ def test_a_cuda_program_hears_of_cuda_alone(tmp_path):
         failure = records.failure(records.site("cudaMalloc", offset), flags, "cudaErrorMemoryAllocation")
         records.step(failure, reader, step)
     process, document = report(records.save(tmp_path))
-    assert [kind for kind, _ in kinds(document)] == ["stale", "lost", "not-ready", "leak"]
+    assert document.kinds == ["stale", "lost", "not-ready", "leak"]
     assert document["findings"][0]["message"].endswith("gets cudaErrorMemoryAllocation from an earlier call")
     assert document["findings"][0]["fix"].startswith("call (void)cudaGetLastError()")
     assert not re.search(r"HIP|7\.0|hip[A-Z]", process.stderr)
@@ -120,7 +119,7 @@ def test_a_read_in_another_test(reading_test, flags, expected, tmp_path):
     records = Records()
     failure = records.failure(records.site("hipMalloc", 0x10, test="a"))
     records.step(failure, records.site("hipGetLastError", 0x20, test=reading_test), flags)
-    assert kinds(report(records.save(tmp_path))[1]) == [(kind, 1) for kind in expected]
+    assert report(records.save(tmp_path))[1].counts == [(kind, 1) for kind in expected]
 
 
 def test_a_failure_from_an_unseen_call_lies_between_the_two_that_were_seen(tmp_path):

@@ -4,9 +4,10 @@ import errno
 import os
 import struct
 
-import harness
 import pytest
-from report.records import NOTE, Records, gap_causes, kinds, report
+from support import harness
+from support.records import NOTE, Records
+from support.reports import report
 
 GATE = ("--error-exitcode", "9")
 NO_BINARY = ["missing-binary"]  # the only gap of whole records whose module is made up
@@ -29,7 +30,7 @@ def test_a_file_counts_once_by_whatever_name_it_is_reached(tmp_path):
     (inner / "notes.txt").write_text("no record")
     os.mkfifo(inner / "pipe.hiperr")
     _, document = report(tmp_path, inner, f"{inner}/", inner / "loop")
-    assert (document["processes"], gap_causes(document), kinds(document)) == (1, NO_BINARY, [("stale", 1)])
+    assert (document["processes"], document.causes, document.counts) == (1, NO_BINARY, [("stale", 1)])
 
 
 def test_every_cut_keeps_the_findings_before_it(tmp_path):
@@ -40,7 +41,7 @@ def test_every_cut_keeps_the_findings_before_it(tmp_path):
         (tmp_path / f"{size}.hiperr").write_bytes(records.content()[:size])
     _, document = report(tmp_path)
     files = len(list(tmp_path.iterdir()))
-    assert kinds(document) == [("stale", files)]
+    assert document.counts == [("stale", files)]
     assert sum("is truncated; its 8 readable entries" in gap["message"] for gap in document["gaps"]) == files
 
 
@@ -49,7 +50,7 @@ def test_loss_of_whole_entries_at_the_end_shows(fill, tmp_path):
     records = Records().stale()
     lost = len(records.entries[-1])
     (tmp_path / "app.hiperr").write_bytes(records.content(version=2)[:-lost] + fill * lost)
-    assert "damaged-records" in gap_causes(report(tmp_path)[1])
+    assert "damaged-records" in report(tmp_path)[1].causes
 
 
 @pytest.mark.parametrize("position", [0, 4, 32, 36, 48], ids=["magic", "checksum", "size", "id", "body"])
@@ -60,7 +61,7 @@ def test_entries_after_a_damaged_one_are_read(position, tmp_path):
     entry[position + 1] ^= 0x10
     records.entries[-1] = bytes(entry)
     process, document = report(records.stale().save(tmp_path), *GATE)
-    assert (process.returncode, kinds(document)) == (9, [("stale", 1)])
+    assert (process.returncode, document.counts) == (9, [("stale", 1)])
     assert "app.hiperr is damaged" in process.stderr
 
 
@@ -76,7 +77,7 @@ def test_unknown_entry_types_are_no_damage(tmp_path):
     records.add(99, struct.pack("<Q", 1))
     (tmp_path / "app.hiperr").write_bytes(records.stale().content())
     _, document = report(tmp_path)
-    assert (gap_causes(document), kinds(document)) == (NO_BINARY, [("stale", 1)])
+    assert (document.causes, document.counts) == (NO_BINARY, [("stale", 1)])
 
 
 GAPS = {
@@ -100,7 +101,7 @@ def test_a_gap_is_named_and_passes_no_gate(content, message, tmp_path):
     assert message in process.stderr
 
     process, document = report(Records().stale().save(tmp_path))
-    assert (process.returncode, kinds(document)) == (0, [("stale", 1)])
+    assert (process.returncode, document.counts) == (0, [("stale", 1)])
 
 
 def test_an_oversized_file_is_skipped(tmp_path):

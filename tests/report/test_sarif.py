@@ -3,11 +3,14 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
-from report.programs import HERE, build, line_of, record
-from report.records import Records, report
+from support.programs import build, line_of, record
+from support.records import Records
+from support.reports import report
 
+HERE = Path(__file__).parent
 SOURCE = HERE / "two_sites.c"
 
 

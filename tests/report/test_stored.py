@@ -2,10 +2,11 @@
 
 import json
 import shutil
+from pathlib import Path
 
-from report.programs import HERE
-from report.records import report
+from support.reports import report
 
+HERE = Path(__file__).parent
 STORED = HERE / "stored"
 EXPECTED = json.loads((STORED / "version1.json").read_text())
 

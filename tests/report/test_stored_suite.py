@@ -5,13 +5,14 @@ That release merged and named findings by the line of the call, and knew no test
 
 import json
 import shutil
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, line_of, record
-from report.records import report
-from report.test_suppressions import generated_for
+from support import harness
+from support.programs import build, line_of, record
+from support.reports import generated_for, report
 
+HERE = Path(__file__).parent
 SOURCE = HERE / "stored/suite.cpp"
 GATE = ["--error-exitcode", "9", "--fail-on", "warning"]
 

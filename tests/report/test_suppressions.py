@@ -1,12 +1,15 @@
 """Suppression files."""
 
 import shutil
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, line_of, record
-from report.records import Records, kinds, report
+from support import harness
+from support.programs import build, line_of, record
+from support.records import Records
+from support.reports import generated_for, report
 
+HERE = Path(__file__).parent
 SOURCE = HERE / "two_sites.c"
 
 
@@ -14,11 +17,6 @@ SOURCE = HERE / "two_sites.c"
 def records(tmp_path_factory):
     folder = tmp_path_factory.mktemp("two_sites")
     return record(folder / "records", build(folder / "app", SOURCE, "-g"))
-
-
-def generated_for(records):
-    text = report(records, "--gen-suppressions")[0].stderr
-    return text[text.index("# Suppressions") :].split("\nhiperr:")[0]
 
 
 def suppress(records, content, tmp_path):
@@ -65,7 +63,7 @@ def test_naming_one_caller_leaves_the_others(tmp_path):
     records = Records()
     for caller in (0x100, 0x200):
         records.failure(records.site("hipMalloc", 0x10, caller))
-    assert kinds(suppress(records.save(tmp_path), "leak:libapp.so+0x100", tmp_path)[1]) == [("leak", 1)]
+    assert suppress(records.save(tmp_path), "leak:libapp.so+0x100", tmp_path)[1].counts == [("leak", 1)]
 
 
 def test_generated_lines_suppress_their_findings(records, tmp_path):

@@ -1,12 +1,14 @@
 """Functions, lines and test names, from whatever the binaries still hold."""
 
 import shutil
+from pathlib import Path
 
-import harness
 import pytest
-from report.programs import HERE, build, line_of, record
-from report.records import report
+from support import harness
+from support.programs import build, line_of, record
+from support.reports import report
 
+HERE = Path(__file__).parent
 SOURCE = HERE / "two_sites.c"
 ORIGIN = ("probe", str(SOURCE), line_of(SOURCE, "1001"))
 

@@ -1,25 +1,20 @@
 """The report's formats."""
 
-import json
 import os
 import pty
 import shutil
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
-import harness
 import pytest
-from report.programs import HERE
-from report.records import Records, report
+from support import harness
+from support.records import Records
+from support.reports import report, write_all
 
+HERE = Path(__file__).parent
 HOSTILE = "a\"'<b>&]]>{0}[x](y)\x1b[31m\x07\n\u202e\uffff\udcff é"
 SPELLED_OUT = "a\"'<b>&]]>{0}[x](y)\\x1b[31m\\x07\\x0a\\xe2\\x80\\xae\\xef\\xbf\\xbf\\xff é"
-
-
-def write_all(records, folder, *args):
-    process, document = report(records, "--junit", folder / "r.xml", "--sarif", folder / "r.sarif", *args)
-    [run] = json.loads((folder / "r.sarif").read_text())["runs"]
-    return process.stderr, document, ElementTree.parse(folder / "r.xml").find("testsuite"), run
 
 
 def test_hostile_names_stay_text(tmp_path):

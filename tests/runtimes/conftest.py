@@ -4,8 +4,7 @@ import functools
 from pathlib import Path
 
 import pytest
-from cli.support import checked
-from harness import runtime_folder
+from support.harness import checked, runtime_folder
 
 
 class Releases:

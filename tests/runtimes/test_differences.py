@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from cli.support import checked
-from harness import BUILD, SOURCE
 from runtimes.layouts import declared_functions, differences
+from support.harness import BUILD, SOURCE, checked
 
 # A count at the end of an enumeration is no argument, and reserved bytes were zero before they got a use.
 HARMLESS = {"hipLimit_t.hipLimitRange", "hipJitOption.hipJitOptionNumOptions", "hipMemPoolProps.reserved"}

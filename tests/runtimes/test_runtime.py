@@ -4,8 +4,8 @@ import shutil
 import sys
 
 import pytest
-from cli.support import checked, kinds, read_report
-from harness import BUILD, HIPERR, hiperr, on, run
+from support.harness import BUILD, HIPERR, checked, hiperr, on, run
+from support.reports import read_report
 
 BOTH_NODES = "513 513 513 0\n1027 1027 1027 0\ncooperative 1, untouched\n"
 
@@ -38,7 +38,7 @@ def test_an_old_binary_fails_on_7_and_passes_there_under_legacy(releases, old, t
         (1, "HIP 7, in 1 library"),
         (0, "HIP 7, in 1 library"),
     ]
-    assert kinds(tmp_path / "report") == ["stale"]
+    assert read_report(tmp_path / "report").kinds == ["stale"]
 
 
 @pytest.mark.parametrize(("linked", "chosen"), [("5", "6"), ("5", "7"), ("6", "6"), ("6", "5")])

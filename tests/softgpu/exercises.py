@@ -3,9 +3,8 @@
 import resource
 
 import pytest
-from harness import BUILD, RUNTIMES, on, run
+from support.harness import RUNTIMES, on, run
 
-SOFTGPU = BUILD / "lib/hiperr/softgpu/libhsa-runtime64.so.1"
 ILLEGAL_ADDRESS, LAUNCH_FAILURE = 700, 719
 
 every_runtime = pytest.mark.parametrize("runtime", RUNTIMES)

@@ -4,8 +4,8 @@ import re
 import signal
 
 import pytest
-from harness import REFERENCES
 from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, Program, every_runtime
+from support.harness import REFERENCES
 
 PROGRAM = Program("softgpu-execution")
 INTERRUPTED = "softhsa: kernel wait_until_released is interrupted, as the process is ending\n"

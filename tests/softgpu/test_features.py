@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, answers, script
 from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, switch_core_dumps_off
+from support.harness import BUILD, answers, script
 
 SOURCE = Path(__file__).with_name("features.hip")
 FAULTS = {

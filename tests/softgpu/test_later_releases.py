@@ -8,7 +8,7 @@ import struct
 from ctypes import addressof, byref, c_int64, c_uint32, c_uint64, c_void_p, create_string_buffer
 
 import pytest
-from softgpu.exercises import SOFTGPU
+from support.harness import SOFT_GPU
 
 SUCCESS, ERROR, INVALID_ARGUMENT = 0, 0x1000, 0x1001
 GPU = c_uint64(2)
@@ -24,7 +24,7 @@ REFUSED = """
 
 @pytest.fixture(scope="module")
 def hsa():
-    library = ctypes.CDLL(SOFTGPU)
+    library = ctypes.CDLL(SOFT_GPU)
     assert library.hsa_init() == SUCCESS
     return library
 

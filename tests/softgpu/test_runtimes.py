@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from harness import BUILD, REFERENCES, run, runtime_folder
-from softgpu.exercises import ILLEGAL_ADDRESS, SOFTGPU, Program, every_runtime
+from softgpu.exercises import ILLEGAL_ADDRESS, Program, every_runtime
+from support.harness import BUILD, REFERENCES, SOFT_GPU, run, runtime_folder
 
 PROGRAM = Program("softgpu-exercise")
 OUT_OF_MEMORY, NO_DEVICE = 2, 100
@@ -124,11 +124,11 @@ def test_holes_between_allocations_use_up_no_mappings():
 
 def test_preloaded_it_replaces_the_installed_library():
     runtime_folder("5")
-    result = run([BUILD / PROGRAM.path, "describe"], {"LD_PRELOAD": SOFTGPU, "SOFTHSA_GPUS": 5})
+    result = run([BUILD / PROGRAM.path, "describe"], {"LD_PRELOAD": SOFT_GPU, "SOFTHSA_GPUS": 5})
     assert result.stdout == "result=0 devices=5 mib=1024"
 
 
 def test_preloaded_it_does_nothing_in_other_programs():
-    settings = {"LD_PRELOAD": SOFTGPU, "SOFTHSA_GPUS": "wrong", "SOFTHSA_LOG": 1}
+    settings = {"LD_PRELOAD": SOFT_GPU, "SOFTHSA_GPUS": "wrong", "SOFTHSA_LOG": 1}
     result = run(["ls", "/proc/self/task"], settings)
     assert (result.returncode, len(result.stdout.split()), result.stderr) == (0, 1, "")

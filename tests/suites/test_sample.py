@@ -2,9 +2,10 @@
 
 import sys
 
-import harness
 import pytest
-from suites.gtest import run_test
+from support import harness
+
+from bench.suites.gtest import run_test
 
 
 @pytest.fixture
@@ -16,8 +17,8 @@ def sample(tmp_path):
         (programs / f"test_{name}").symlink_to(harness.BUILD / "kernels" / name)
 
     def run(*args, results="results", **env):
-        command = [sys.executable, "-B", "-m", "suites.sample", "--packages", tmp_path]
-        env |= {"PYTHONPATH": harness.SOURCE / "tests", "BUILD_DIR": harness.BUILD}
+        command = [sys.executable, "-B", "-m", "bench.suites.sample", "--packages", tmp_path]
+        env |= {"PYTHONPATH": f"{harness.SOURCE}:{harness.SOURCE}/tests", "BUILD_DIR": harness.BUILD}
         return harness.run([*command, "--results", tmp_path / results, *args], env)
 
     return run

@@ -2,13 +2,13 @@
 
 import sys
 
-import harness
 import pytest
-from frameworks.support import watch
-from report.programs import build
+from support import harness
+from support.programs import build
+from support.reports import watch
 
 
-def kinds(*command):
+def kinds_in(*command):
     _, document = watch("run", command)
     assert document["coverage"]["failures"] == 1
     return [finding["kind"] for finding in document["findings"]]
@@ -19,7 +19,7 @@ def test_in_cxx(compiler, level, tmp_path):
     program = build(
         tmp_path / "raises", harness.SOURCE / "tests/verdicts/raises.cpp", level, compiler=compiler
     )
-    assert [kinds(program, ending) for ending in ("uncaught", "1", "0")] == [[], [], ["leak"]]
+    assert [kinds_in(program, ending) for ending in ("uncaught", "1", "0")] == [[], [], ["leak"]]
 
 
 @pytest.mark.parametrize(
@@ -27,4 +27,4 @@ def test_in_cxx(compiler, level, tmp_path):
 )
 def test_in_python(reaction, expected):
     code = f'import ctypes\nif ctypes.CDLL("libamdhip64.so.5").hipSetDevice(9999): {reaction}'
-    assert kinds(sys.executable, "-c", code) == expected
+    assert kinds_in(sys.executable, "-c", code) == expected

@@ -2,10 +2,10 @@
 
 import re
 
-import harness
 import pytest
-from report.programs import build, line_of, record
-from report.records import report
+from support import harness
+from support.programs import build, line_of, record
+from support.reports import report
 
 HERE = harness.SOURCE / "tests/verdicts"
 HANDLERS = HERE / "handlers.cpp"

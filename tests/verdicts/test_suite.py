@@ -2,9 +2,9 @@
 
 import json
 
-import harness
 import pytest
-from report.programs import line_of
+from support import harness
+from support.programs import line_of
 
 SOURCE = harness.SOURCE / "tests/verdicts/suite.hip"
 EXPECTED = {

@@ -11,7 +11,9 @@ import time
 from contextlib import ExitStack
 from statistics import median
 
-import harness
+from support import harness
+from support.programs import copy_plugins
+
 from bench import growth
 from bench.setups import Setup, nvidia_gpu, software_gpu
 
@@ -24,8 +26,8 @@ CALLS = {
     "failure": "A failing call, known site",
     "dlsym": "`dlsym` of another's name",
 }
-# Benchmarks that lie beside the tests of their part, and print a table of their own.
-MODULES = {"report": "report.benchmark", "python": "python.benchmark", "interpreter": "interpreter.measure"}
+# These are programs of their own, and each prints its table.
+MODULES = ["report", "python", "interpreter"]
 OWN_TABLES = ["threads", "growth", "allocations", *MODULES]
 SOFTWARE_GPU_ONLY = ["growth", *MODULES]
 SAMPLE_SECONDS = 0.2
@@ -165,7 +167,7 @@ class Benchmark:
             row(CALLS[work], *cells, f"{max(wrapped) / wrapped[0]:.2f} ({max(bare) / bare[0]:.2f})")
 
     def growth(self):
-        growth.copy_plugins(self.folder, 10 * growth.WORKS["plugins"][1])
+        copy_plugins(self.folder, 10 * growth.WORKS["plugins"][1])
         header("Work, recording", "Count", "Time", "Its growth", "Bare growth", "Records", "Their growth")
         for work, (title, count) in growth.WORKS.items():
             (few, few_bytes), (many, many_bytes), (bare_few, _), (bare_many, _) = (
@@ -231,9 +233,7 @@ def main():
                 bench.pytorch(options.python)
             elif name in MODULES:
                 print(flush=True)
-                subprocess.run(
-                    [sys.executable, "-B", "-m", MODULES[name]], cwd=harness.SOURCE / "tests", check=True
-                )
+                subprocess.run([sys.executable, "-B", "-m", f"bench.{name}"], check=True)
             else:
                 getattr(bench, name)()
 

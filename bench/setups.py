@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import harness
-from gpu.nvidia import LIBRARY as NVIDIA_LIBRARY
-from gpu.nvidia import MODES
+from support import harness
+from support.nvidia import LIBRARY as NVIDIA_LIBRARY
+from support.nvidia import MODES
 
 
 @dataclass
@@ -49,7 +49,7 @@ def ltrace(prefix, library):
 
 
 def software_gpu():
-    folder = harness.BUILD / "tests/bench"
+    folder = harness.BUILD / "bench"
     env = {"LD_LIBRARY_PATH": (folder / "library-path").read_text(), "SOFTHSA_MEM_MB": 16384}
     env["SOFTHSA_EXECUTE"] = 0  # so that the bare time is the runtime's alone
     log = Setup("AMD_LOG_LEVEL=3", {"AMD_LOG_LEVEL": 3}, rival=True)

@@ -7,8 +7,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-import harness
-from report.programs import build, record
+from support import harness
+from support.programs import build, record
 
 RUNS = 3
 FUNCTION = """static int probe_{0}(void) {{

@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple
 
-from harness import on, run
+from support.harness import on, run
 
 COLUMNS = [
     "Million wave-instructions a second",
@@ -22,7 +22,7 @@ class Timing(NamedTuple):
 
 def timings(rounds, **settings):
     environment = {f"SOFTHSA_{name.upper()}": value for name, value in settings.items()}
-    result = run(on("7", "tests/interpreter/speed", rounds), environment, timeout=None)
+    result = run(on("7", "bench/speed", rounds), environment, timeout=None)
     if result.returncode:
         sys.exit(result.stderr)
     return {name: Timing(*map(float, rest)) for name, *rest in map(str.split, result.stdout.splitlines())}

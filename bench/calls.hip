@@ -1,6 +1,6 @@
 // Times one kind of work through the functions that a program would get, and through the runtime's own.
 // Usage: calls WORK SECONDS THREADS LIVE_ALLOCATIONS, which prints JSON; or calls start|resident.
-#include "../../kernels/support/stall.hpp"
+#include "../kernels/support/stall.hpp"
 #include "timing.hpp"
 
 #include <cstring>

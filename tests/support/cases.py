@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import harness
+from support import harness
 
 KERNELS = harness.SOURCE / "kernels"
 CHECKED = "kernels execute: results are checked"

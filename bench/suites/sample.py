@@ -15,8 +15,9 @@ from itertools import zip_longest
 from pathlib import Path
 from statistics import median
 
-import harness
-from suites.gtest import Result, list_tests, run_test
+from support import harness
+
+from bench.suites.gtest import Result, list_tests, run_test
 
 OUTCOMES = ["passed", "skipped", "failed", "too slow"]
 

@@ -1,13 +1,12 @@
 """Builds the samples of each framework as users do, and runs hiperr on them."""
 
 import functools
-import json
 import sys
 import tempfile
 from pathlib import Path
 
-import harness
 import pytest
+from support import harness
 
 HERE = harness.SOURCE / "tests/frameworks"
 BUILT = tempfile.TemporaryDirectory()
@@ -43,11 +42,3 @@ def program(framework, compiler="clang++", flags="-O2 -s"):
     runtime = harness.runtime_folder("5") / "libamdhip64.so"
     compile_with(compiler, *flags.split(), *sources_and_libraries(framework), runtime, "-o", path)
     return path
-
-
-def watch(verb, command, *options, **settings):
-    """Runs a command on HIP 6.4 under `hiperr VERB`, and gives the process and its JSON report."""
-    with tempfile.NamedTemporaryFile() as file:
-        on_hip = harness.on("6", *command)
-        process = harness.hiperr(verb, "--json", file.name, *options, "--", *on_hip, **settings)
-        return process, json.loads(Path(file.name).read_text() or "null")

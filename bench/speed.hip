@@ -1,7 +1,7 @@
 // Times kernels beside the same work in scalar C, and checks that both agree. Arguments: ROUNDS [WORKLOAD].
 // Prints a line for each workload: name, wave-instructions, and the least seconds of the kernel by the wall
 // clock, of the kernel in CPU time, and of the C code in CPU time.
-#include "support.hpp"
+#include "../tests/interpreter/support.hpp"
 
 #include <rocprim/device/device_radix_sort.hpp>
 #include <rocprim/device/device_scan.hpp>

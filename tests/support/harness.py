@@ -1,24 +1,31 @@
 """Starts the built programs on the real HIP runtimes, with or without hiperr."""
 
+import atexit
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).resolve().parent.parent
+SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", SOURCE / "build")).resolve()
 LIBRARY = BUILD / "lib/libhiperr.so"
+SOFT_GPU = BUILD / "lib/hiperr/softgpu/libhsa-runtime64.so.1"
 HIPERR = BUILD / "bin" / os.environ.get("COMMAND_UNDER_TEST", "hiperr")
 
 # Releases on the software GPU. "6-preview" is 6.4 made sticky by DEBUG_HIP_7_PREVIEW.
 RUNTIMES = ["5", "6", "7"]
 REFERENCES = ["6", "7"]
 OWN_RULE = {"5": "legacy", "6": "legacy", "6-preview": "sticky", "7": "sticky"}
+
+ALL_TESTS = os.environ.get("HIPERR_ALL_TESTS") == "ON"
+slow = pytest.mark.skipif(not ALL_TESTS, reason="it is slow, and runs with scripts/test --all")
 
 # In CI such a test runs regardless, and fails.
 needs_micromamba = pytest.mark.skipif(
@@ -29,9 +36,7 @@ needs_micromamba = pytest.mark.skipif(
 
 def runtime_folder(runtime):
     folder = BUILD / "runtimes" / runtime.removesuffix("-preview")
-    if not folder.exists():
-        reason = f"HIP {runtime} is not set up; scripts/test does that on Debian 12"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    require(folder.exists(), f"HIP {runtime}")
     return folder
 
 
@@ -64,7 +69,7 @@ def preloaded(**settings):
 def script(runtime, code, env=None, **options):
     """Runs Python code, which starts with all of hip_script.py, on a release."""
     paths = {"PYTHONPATH": SOURCE / "tests", "BUILD_DIR": BUILD}
-    code = "from hip_script import *\n" + textwrap.dedent(code)
+    code = "from support.hip_script import *\n" + textwrap.dedent(code)
     return run(on(runtime, sys.executable, "-c", code), paths | (env or {}), **options)
 
 
@@ -75,9 +80,49 @@ def answers(result):
 
 
 def variant(name, file="lib/libhiperr.so"):
-    """A file of one of the further builds of tests/variants."""
-    return BUILD / "tests/variants" / name / file
+    """A file of the main build, or of one of the further builds of tests/variants."""
+    return BUILD / file if name == "main" else BUILD / "tests/variants" / name / file
+
+
+each_build_type = pytest.mark.parametrize(
+    "build", ["main", *(pytest.param(name, marks=slow) for name in ("debug", "release"))]
+)
 
 
 def hiperr(*args, **options):
     return run([HIPERR, *args], **options)
+
+
+def checked(command, **options):
+    result = run(command, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def shell_words(command):
+    return shlex.join(str(word) for word in command)
+
+
+def start(*args, **options):
+    """Starts hiperr in a process group of its own, with its stdout as a pipe."""
+    command = [str(word) for word in (HIPERR, *args)]
+    launcher = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options)
+    atexit.register(launcher.kill)
+    return launcher
+
+
+def wait_until_gone(pid):
+    deadline = time.monotonic() + 20
+    while time.monotonic() < deadline:
+        try:
+            if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z"):
+                return
+        except (FileNotFoundError, ProcessLookupError):
+            return
+        time.sleep(0.02)
+    pytest.fail(f"process {pid} still runs")
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this needs {what}; scripts/test sets it up")

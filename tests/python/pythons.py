@@ -7,9 +7,9 @@ import shutil
 import sys
 from pathlib import Path
 
-import harness
 import pytest
-from frameworks.support import watch
+from support import harness
+from support.reports import watch
 
 HERE = harness.SOURCE / "tests/python"
 WANTS_ALL = os.environ.get("PYTHONS") == "all"

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-import harness
+from support import harness
 
 # The smaller count of each.
 WORKS = {
@@ -12,11 +12,6 @@ WORKS = {
     "forks": ("The same with a fork after every tenth", 300),
     "peeks": ("Tests that peek at one error", 1000),
 }
-
-
-def copy_plugins(folder, count):
-    for number in range(count):
-        shutil.copy(harness.BUILD / "tests/loader/libplugin.so", Path(folder, f"{number}.so"))
 
 
 def measure(work, count, folder, rounds, is_recording=True):

@@ -1,10 +1,7 @@
 """Writes record files as docs/dev/records.md describes them, for histories that no short program has."""
 
-import json
 import struct
 from string import ascii_lowercase, ascii_uppercase, digits
-
-import harness
 
 PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE, THREAD, SHARE, CHANGE, PYTHON_FRAME = range(
     1, 13
@@ -84,18 +81,3 @@ class Records:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{name}.hiperr").write_bytes(self.content(**header))
         return folder
-
-
-def report(folder, *args, **options):
-    """Runs `hiperr report` on a folder, and gives the process and its JSON report."""
-    process = harness.hiperr("report", "--json", "/dev/stdout", *args, folder, **options)
-    assert process.stdout, process.stderr
-    return process, json.loads(process.stdout)
-
-
-def gap_causes(document):
-    return sorted({gap["cause"] for gap in document["gaps"]})
-
-
-def kinds(document):
-    return [(finding["kind"], finding["count"]) for finding in document["findings"]]

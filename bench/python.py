@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import harness
+from support import harness
 
 SCRIPT = """
 import ctypes, sys, threading, time

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-import harness
 import pytest
+from support import harness
 
 LIBRARY = harness.BUILD / "lib/libhiperr-nvidia.so"
 MODES = ["native", "legacy", "sticky"]
