@@ -12,8 +12,16 @@ include(Testing.cmake)
 include(Runtimes.cmake)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/kernels ${PROJECT_BINARY_DIR}/kernels)
+add_custom_target(cases)
+hiperr_depend_on_folder(cases ${PROJECT_SOURCE_DIR}/kernels)
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench ${PROJECT_BINARY_DIR}/bench EXCLUDE_FROM_ALL)
+
+# Each folder is a suite. Its name is the label of its tests, and the target suite-NAME builds what they need.
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH suite)
+  add_custom_target(suite-${suite} ALL)
   add_subdirectory(${suite})
+  set_property(DIRECTORY ${suite} PROPERTY LABELS ${suite})
+  hiperr_depend_on_folder(suite-${suite} ${suite})
 endforeach()

@@ -1,4 +1,5 @@
 # The functions that the suites build and register their tests with.
+option(HIPERR_ALL_TESTS "Also the slow checks of a release" OFF)
 set(HIPERR_GPU_ARCH gfx90a CACHE STRING "What hipcc compiles the kernels for; the software GPU is a gfx90a")
 
 # hiperr_host_program(NAME SOURCE...): a C program that calls HIP and has no kernel of its own.
@@ -46,18 +47,27 @@ function(hiperr_unit_test name)
   hiperr_target(${name})
   target_link_libraries(${name} PRIVATE hiperr_common ${HIPERR_CMOCKA})
   add_test(NAME unit.${name} COMMAND ${name})
-  set_tests_properties(unit.${name} PROPERTIES LABELS unit)
 endfunction()
 
-# hiperr_python_tests(): each test_*.py of the current folder becomes the CTest test FOLDER.NAME.
+# hiperr_python_tests([NEEDS TARGET...]): each test_*.py of the current folder becomes the CTest test SUITE.NAME.
+# The targets are those of other folders that the tests run.
 function(hiperr_python_tests)
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME suite)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" NEEDS)
+  add_dependencies(suite-${suite} hiperr_cli hiperr_softgpu ${arg_NEEDS})
   file(GLOB files CONFIGURE_DEPENDS test_*.py)
   foreach(file IN LISTS files)
     string(REGEX REPLACE ".*/test_(.*)\\.py$" "${suite}.\\1" name ${file})
     add_test(NAME ${name} COMMAND ${HIPERR_PYTEST} ${file})
-    set_tests_properties(${name} PROPERTIES LABELS ${suite} TIMEOUT 600
-      ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+      ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};HIPERR_ALL_TESTS=${HIPERR_ALL_TESTS};PYTHONDONTWRITEBYTECODE=1"
       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+  endforeach()
+endfunction()
+
+# hiperr_depend_on_folder(TARGET FOLDER): the target builds all that the folder defines.
+function(hiperr_depend_on_folder target folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(needed IN LISTS targets)
+    add_dependencies(${target} ${needed})
   endforeach()
 endfunction()

@@ -10,13 +10,13 @@ source "$root/scripts/lib/conda.sh"
 install_build_packages() {
   local rocm=(hipcc libamdhip64-dev libhsa-runtime-dev librocprim-dev rocm-device-libs)
   [[ ! -x ${ROCM_PATH:-/opt/rocm}/bin/hipcc ]] || rocm=() # AMD's own release stays the only one
-  install_packages gcc g++ cmake make pkg-config libcapstone-dev libdw-dev libelf-dev libglib2.0-dev \
+  install_packages gcc g++ cmake make ninja-build pkg-config libcapstone-dev libdw-dev libelf-dev libglib2.0-dev \
     libjansson-dev libxml2-dev libcmocka-dev libgtest-dev python3-pytest "${rocm[@]}" "$@"
 }
 
 # configure [OPTION...]
 configure() {
-  cmake -S "$root" -B "$build" -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${quiet_build[@]}" "$@"
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build" -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
   [[ -d $build/kernels ]] || die "hipcc, HIP's library, cmocka or pytest is missing"
 }
 

@@ -5,7 +5,6 @@ if(NOT (HIPERR_CLANG AND TARGET hiperr_launcher))
   return()
 endif()
 
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HIPERR_GLIB QUIET IMPORTED_TARGET glib-2.0)
 
@@ -25,7 +24,7 @@ function(add_fuzzer name)
   target_link_libraries(fuzz_${name}_source PRIVATE PkgConfig::HIPERR_GLIB)
 
   add_test(NAME fuzz.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/fuzz 2 ${name})
-  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+  set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
 add_fuzzer(records cli/analysis/records/record_file.c cli/analysis/judge/history.c cli/analysis/judge/changes.c common/names.c common/record.c)

@@ -15,4 +15,4 @@ add_executable(future_client future_client.c)
 hiperr_target(future_client)
 target_link_libraries(future_client PRIVATE future_runtime)
 
-hiperr_python_tests()
+hiperr_python_tests(NEEDS plugin linked-now-O0 linked-lazy-O2 churn hip-ext_after_launch)

@@ -1,5 +1,5 @@
 if(TARGET hiperr_launcher)
   hiperr_unit_test(function_names function_names.c)
   target_link_libraries(function_names PRIVATE hiperr_launcher)
-  hiperr_python_tests()
+  hiperr_python_tests(NEEDS hip-read_before_launch)
 endif()

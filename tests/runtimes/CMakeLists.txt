@@ -1,4 +1,4 @@
-hiperr_python_tests()
+hiperr_python_tests(NEEDS allocations)
 
 # The tests build these for each release; this gives them the project's warnings and lint.
 if(HIPERR_RUNTIMES)

@@ -1,1 +1,1 @@
-hiperr_python_tests()
+hiperr_python_tests(NEEDS hip-out_of_memory hip-multi_device_launch)
