@@ -1,9 +1,17 @@
 #include "cli/analysis/gaps.h"
 
-#include "cli/intern.h"
 #include "cli/text.h"
+#include "common/record.h"
 
 #include <string.h>
+
+static const struct {
+  const char *word, *advice;
+} causes[] = {
+#define GAP(name, ...) {__VA_ARGS__},
+#include "cli/analysis/gaps.def"
+#undef GAP
+};
 
 struct gaps {
   GHashTable *set; // of struct gap
@@ -35,21 +43,9 @@ void gaps_free(struct gaps *gaps) {
   g_free(gaps);
 }
 
-void gaps_add(struct gaps *gaps, const char *cause, const char *program, const char *advice, const char *what,
-              ...) {
-  g_autoptr(GString) message = g_string_new(NULL);
-  if (program)
-    g_string_printf(message, "in %s: ", file_name(program));
-  size_t prefix = message->len;
-  va_list arguments;
-  va_start(arguments, what);
-  g_string_append_vprintf(message, what, arguments);
-  va_end(arguments);
-  if (advice)
-    g_string_append_printf(message, "; %s", advice);
-
-  struct gap wanted = {intern(cause), program ? intern(program) : NULL, intern(message->str),
-                       intern(message->str + prefix), 0};
+void add_stored_gap(struct gaps *gaps, const char *cause, const char *program, const char *text) {
+  const char *message = program ? intern_printf("in %s: %s", file_name(program), text) : intern(text);
+  struct gap wanted = {intern(cause), program ? intern(program) : NULL, message, intern(text), 0};
   struct gap *gap = g_hash_table_lookup(gaps->set, &wanted);
   if (!gap) {
     gap = g_new(struct gap, 1);
@@ -59,12 +55,49 @@ void gaps_add(struct gaps *gaps, const char *cause, const char *program, const c
   gap->count++;
 }
 
+void add_gap(struct gaps *gaps, enum gap_cause cause, const char *program, const char *what, ...) {
+  va_list arguments;
+  va_start(arguments, what);
+  g_autofree char *event = g_strdup_vprintf(what, arguments);
+  va_end(arguments);
+  add_stored_gap(gaps, causes[cause].word, program, intern_printf("%s; %s", event, causes[cause].advice));
+}
+
+void add_noted_gap(struct gaps *gaps, const char *cause, const char *program, const char *what) {
+  for (enum gap_cause known = 0; known < G_N_ELEMENTS(causes); known++)
+    if (g_str_equal(causes[known].word, cause)) {
+      add_gap(gaps, known, program, "%s", what);
+      return;
+    }
+  add_stored_gap(gaps, cause, program, what);
+}
+
+void gaps_add_all(struct gaps *gaps, const struct gaps *others) {
+  GHashTableIter members;
+  g_hash_table_iter_init(&members, others->set);
+  for (struct gap *gap; g_hash_table_iter_next(&members, (void **)&gap, NULL);)
+    add_stored_gap(gaps, gap->cause, gap->program, gap->text);
+}
+
+void gaps_add(struct gaps *gaps, const char *cause, const char *program, const char *advice, const char *what,
+              ...) {
+  va_list arguments;
+  va_start(arguments, what);
+  g_autofree char *event = g_strdup_vprintf(what, arguments);
+  va_end(arguments);
+  add_stored_gap(gaps, cause, program, intern_take(g_strjoin("; ", event, advice, NULL)));
+}
+
 static gboolean has_cause(void *gap, G_GNUC_UNUSED void *same, void *cause) {
   return strcmp(((const struct gap *)gap)->cause, cause) == 0;
 }
 
 bool gaps_include(const struct gaps *gaps, const char *cause) {
   return g_hash_table_find(gaps->set, has_cause, (void *)cause);
+}
+
+bool has_gap(const struct gaps *gaps, enum gap_cause cause) {
+  return gaps_include(gaps, causes[cause].word);
 }
 
 size_t gaps_count(const struct gaps *gaps) {
