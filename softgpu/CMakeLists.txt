@@ -6,15 +6,8 @@ endif()
 
 add_subdirectory(interpreter)
 
-# Each folder uses only those before it.
-add_library(hiperr_softgpu SHARED
-  base/monitor.c base/settings.c
-  memory/address_map.c memory/allocations.c memory/code_objects.c memory/image.c memory/overcommit.c
-  memory/pages.c memory/pools.c memory/virtual_memory.c
-  signals/handlers.c signals/signals.c
-  work/builtin_kernels.c work/faults.c work/kernel_runs.c work/queues.c work/scheduler.c work/transfers.c
-  entry/agent_info.c entry/copy_calls.c entry/image_claim.c entry/signal_calls.c entry/softhsa.c
-  entry/stubs.c entry/system.c entry/yielding.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c memory/*.c signals/*.c work/*.c entry/*.c)
+add_library(hiperr_softgpu SHARED ${sources})
 hiperr_target(hiperr_softgpu)
 target_include_directories(hiperr_softgpu SYSTEM PRIVATE ${HIPERR_HSA_INCLUDE})
 # HSA fixes the signatures, and much of what they carry means nothing without hardware.

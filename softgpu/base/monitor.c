@@ -9,8 +9,8 @@
 // HIP may write a signal through a pointer, which wakes nobody.
 enum { LONGEST_WAIT_NANOSECONDS = 2000000 };
 
-// A thread that waits for a kernel holds this now and then. If its signal handler calls exit just then,
-// taking the lock again returns at once.
+// A signal handler may call exit on a thread that holds this lock, and exit takes it again. An
+// error-checking mutex then returns at once, where a plain one would deadlock.
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static unsigned threads_waiting, threads_at_work, threads_pausing;
 
@@ -52,7 +52,7 @@ void monitor_sleep_on(pthread_cond_t *condition) {
   pthread_cond_wait(condition, &lock);
 }
 
-void monitor_await_turn(void) {
+void monitor_wait_while_paused(void) {
   while (threads_pausing)
     monitor_wait_for_change(NANOSECONDS_PER_SECOND);
 }

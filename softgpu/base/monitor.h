@@ -19,9 +19,9 @@ void monitor_announce_change(void);
 void monitor_wait_for_change(uint64_t nanoseconds);
 void monitor_sleep_on(pthread_cond_t *condition);
 
-// A thread awaits its turn, chooses its work, and does it between the other two, which release the lock and
-// retake it.
-void monitor_await_turn(void);
+// Waits while another thread is in monitor_pause_work. Call it before choosing the next work.
+void monitor_wait_while_paused(void);
+// These release the lock for the work, and take it again.
 void monitor_begin_work(void);
 void monitor_end_work(void);
 

@@ -1,4 +1,4 @@
-// The library's own bookkeeping, which has no way to go on without memory.
+// Memory for the library's own bookkeeping. If the host has none, the process ends.
 #pragma once
 
 #include "settings.h"

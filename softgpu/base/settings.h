@@ -6,6 +6,9 @@
 
 enum { MAX_GPUS = 8, MAX_THREADS = 1024, MAX_ISA_LENGTH = 63 };
 
+// With SOFTHSA_OVERCOMMIT, a GPU grants this many times the memory that it reports.
+enum { OVERCOMMIT_FACTOR = 16 };
+
 struct settings {
   unsigned gpus;
   size_t gpu_memory, host_memory;

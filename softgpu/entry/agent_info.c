@@ -1,7 +1,6 @@
 // What HSA tells about each agent.
-#include "image_claim.h"
+#include "hip_patches.h"
 #include "softgpu/base/agents.h"
-#include "softgpu/memory/overcommit.h"
 #include "softgpu/memory/pools.h"
 
 #include <stdio.h>
@@ -128,9 +127,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   uint32_t number = agent.handle;
   bool is_gpu = number != CPU_AGENT;
   if (is_gpu)
-    image_claim_observe_query(agent, (int)attribute, value);
-  if (is_gpu && settings.overcommit)
-    overcommit_observe_query(agent, (int)attribute, value);
+    patch_device_description(agent, (int)attribute, value);
 
   switch ((int)attribute) {
   case HSA_AGENT_INFO_NAME: {

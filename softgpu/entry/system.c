@@ -1,10 +1,10 @@
 // Start-up, and what HSA tells about the system as a whole.
+#include "hip_patches.h"
 #include "softgpu/base/abi.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/settings.h"
 #include "softgpu/interpreter/interpreter.h"
 #include "softgpu/work/scheduler.h"
-#include "yielding.h"
 
 #include <hsa/hsa_ven_amd_loader.h>
 #include <pthread.h>
@@ -19,7 +19,7 @@ static void start(void) {
 hsa_status_t hsa_init(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start);
-  yielding_replace_in(__builtin_return_address(0));
+  patch_yielding(__builtin_return_address(0));
   return HSA_STATUS_SUCCESS;
 }
 

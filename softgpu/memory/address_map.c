@@ -15,7 +15,7 @@ struct node {
 static void *trees[RANGE_KINDS]; // of tsearch, which cannot order ranges that overlap
 static LIST_HEAD(, node) pins;   // so these are a list
 
-// A search passes both neighbours of its address.
+// A search of a tree visits the ranges on both sides of the address, so it also finds the nearest.
 struct search {
   uintptr_t address;
   const struct range *nearest;
@@ -36,7 +36,7 @@ static int compare_bases(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-static int approach(const void *key, const void *element) {
+static int compare_and_keep_nearest(const void *key, const void *element) {
   struct search *search = (struct search *)key;
   const struct range *range = element;
   if (!search->nearest || distance(range, search->address) < distance(search->nearest, search->address))
@@ -46,11 +46,11 @@ static int approach(const void *key, const void *element) {
 
 static const struct range *look_up(enum range_kind kind, struct search *search) {
   if (kind != RANGE_PINNED) {
-    const struct range **found = tfind(search, &trees[kind], approach);
+    const struct range **found = tfind(search, &trees[kind], compare_and_keep_nearest);
     return found ? *found : NULL;
   }
   for (const struct node *pin = LIST_FIRST(&pins); pin; pin = LIST_NEXT(pin, link))
-    approach(search, &pin->range);
+    compare_and_keep_nearest(search, &pin->range);
   return search->nearest && holds(search->nearest, search->address) ? search->nearest : NULL;
 }
 

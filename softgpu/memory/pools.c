@@ -1,6 +1,5 @@
 #include "pools.h"
 
-#include "overcommit.h"
 #include "pages.h"
 #include "softgpu/base/agents.h"
 

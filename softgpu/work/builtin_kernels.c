@@ -1,7 +1,7 @@
 // Two kernels changed their arguments after HIP 6.0 but kept their names, so we tell by the values.
 #include "builtin_kernels.h"
 
-#include "box.h"
+#include "transfers.h"
 
 #include <stdalign.h>
 

@@ -10,14 +10,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-// How long a thread stands back from a kernel that only waits for the host or for another thread.
+// How long a thread sleeps after a slice of a kernel that only waits for the host or for another thread.
 enum { NAP_NANOSECONDS = 50000 };
 
 static TAILQ_HEAD(, kernel_run) runs = TAILQ_HEAD_INITIALIZER(runs);
 static uint64_t instructions;
 
-// The program may have unmapped or protected memory that it has registered. These two operations change
-// nothing, but fail where an access would end the process.
+// The program may have unmapped or protected memory that it has registered. To find out without a SIGSEGV,
+// this asks Linux for a futex operation that reads the word, or that ORs 0 into it.
 static bool host_allows(uint64_t address, bool to_write) {
   const int unused = 0, operation = (to_write ? FUTEX_WAKE_OP : FUTEX_CMP_REQUEUE) | FUTEX_PRIVATE_FLAG;
   const uint64_t word = address & ~3ULL;

@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-// Neither a kernel nor a callback of the program's need ever end.
+// How long exit waits, as a kernel or a callback of the program's may never end.
 enum { LONGEST_DRAIN_SECONDS = 2 };
 
 static pthread_cond_t worker_wanted = PTHREAD_COND_INITIALIZER;
@@ -21,7 +21,7 @@ static bool held, drain_registered;
 static void call_worker_if_wanted(void);
 
 static bool advance(void) {
-  monitor_await_turn();
+  monitor_wait_while_paused();
   return !held && (queues_advance() || transfers_advance());
 }
 
@@ -37,7 +37,7 @@ static void *work(void *unused) {
   monitor_lock();
   idle_workers--;
   for (;;) {
-    monitor_await_turn();
+    monitor_wait_while_paused();
     struct kernel_run *run = kernel_run_next();
     if (run) {
       kernel_run_join(run);
@@ -54,7 +54,7 @@ static void *work(void *unused) {
   return NULL;
 }
 
-// The program's signal handlers are for its own threads.
+// Signals are blocked in a worker, so that the program's handlers run on its own threads.
 static bool start_worker(void) {
   sigset_t blocked, before;
   sigfillset(&blocked);
@@ -66,7 +66,7 @@ static bool start_worker(void) {
   return started;
 }
 
-// Calls one; it calls the next.
+// Wakes or starts one worker. That one calls this again, until all that are of use run.
 static void call_worker_if_wanted(void) {
   if (!kernel_run_next())
     return;
@@ -139,7 +139,7 @@ static void pause_for_fork(void) {
   monitor_pause_work();
 }
 
-// The parent's kernels stay the parent's.
+// The child does not run the kernels that its parent has launched.
 static void resume_in_child(void) {
   pthread_cond_init(&worker_wanted, NULL);
   workers = idle_workers = 0;

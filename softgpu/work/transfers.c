@@ -16,6 +16,17 @@ struct transfer {
 
 static TAILQ_HEAD(, transfer) transfers = TAILQ_HEAD_INITIALIZER(transfers);
 
+hsa_pitched_ptr_t moved(hsa_pitched_ptr_t place, size_t x, size_t row, size_t plane) {
+  place.base = (char *)place.base + x + row * place.pitch + plane * place.slice;
+  return place;
+}
+
+void copy_box(const struct box *box) {
+  for (size_t plane = 0; plane < box->planes; plane++)
+    for (size_t row = 0; row < box->rows; row++)
+      memmove(moved(box->to, 0, row, plane).base, moved(box->from, 0, row, plane).base, box->width);
+}
+
 bool transfers_advance(void) {
   struct transfer *transfer = TAILQ_FIRST(&transfers);
   while (transfer && !signals_done(transfer->dependencies, transfer->dependency_count))

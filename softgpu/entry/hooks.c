@@ -1,4 +1,4 @@
-#include "softhsa.h"
+#include "softgpu/api/hooks.h"
 
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/settings.h"
