@@ -3,7 +3,7 @@
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/analysis/frameworks/initializers.h"
 #include "cli/analysis/frameworks/patterns.h"
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/analysis/frameworks/patterns.h"
 #include "cli/analysis/frameworks/virtual_tables.h"
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +68,7 @@ static const char *test_of_class(struct test_functions *functions, const char *n
   char *class = scopes[count - 1];
   if (count > 1 && g_str_has_prefix(scopes[count - 2], typed_prefix) &&
       cut_suffix(scopes[count - 2] + strlen(typed_prefix), "_"))
-    return intern_take(g_strdup_printf("%s.%s", scopes[count - 2] + strlen(typed_prefix), class));
+    return intern_printf("%s.%s", scopes[count - 2] + strlen(typed_prefix), class);
   char *separator = cut_suffix(class, class_suffix) ? find_separator(class, functions) : NULL;
   if (!separator)
     return NULL;
@@ -82,7 +82,7 @@ static const char *test_of_function(struct test_functions *functions, const char
 }
 
 static const char *whole_suite(const char *test) {
-  return intern_take(g_strdup_printf("%.*s.*", (int)strcspn(test, "."), test));
+  return intern_printf("%.*s.*", (int)strcspn(test, "."), test);
 }
 
 // Cuts "Name<Arguments >" at its brackets, and returns the arguments; NULL if it has none.

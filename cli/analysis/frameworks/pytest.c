@@ -1,7 +1,7 @@
 // pytest, with or without the workers of pytest-xdist. It keeps the running test's id in a variable.
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/analysis/frameworks/patterns.h"
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #include <string.h>
 

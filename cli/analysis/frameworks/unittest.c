@@ -2,7 +2,7 @@
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/analysis/frameworks/patterns.h"
 #include "cli/analysis/python/source.h"
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ static const char *name_of(const struct script_frame *frame, bool is_test) {
                                                     : class_in_source(frame);
   if (!class)
     return is_test ? intern(method) : NULL;
-  return intern_take(g_strdup_printf("%s.%s", last_part(class), is_test ? method : "*"));
+  return intern_printf("%s.%s", last_part(class), is_test ? method : "*");
 }
 
 // Decorators may lie between unittest and the method, which is the outermost frame with such a name.

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/commands/site_names.h"
 #include "cli/text.h"
@@ -31,8 +30,8 @@ void attempts_add(GPtrArray *attempts, const GArray *allocations, const struct a
                                 .after = after,
                                 .depth = after ? after->depth + 1 : 1,
                                 .fate = FATE_NOT_TRIED};
-    attempt->keys = intern_take(
-        g_strdup_printf("%s%s%" PRIu64, after ? after->keys : "", after ? "," : "", attempt->allocation.key));
+    attempt->keys =
+        intern_printf("%s%s%" PRIu64, after ? after->keys : "", after ? "," : "", attempt->allocation.key);
     g_ptr_array_add(attempts, attempt);
   }
   g_autoptr(GPtrArray) names = name_allocation_sites(attempts);
@@ -73,22 +72,19 @@ void attempts_report(const GPtrArray *attempts, struct report *report, struct ga
                                                          .detail = detail_of(attempt),
                                                          .status = fates[attempt->fate].status});
     if (attempt->depth > MAX_EXPLORE_KEYS)
-      gaps_add(gaps, "untried", NULL, "reach it with --fail or --memory-limit",
-               "%s comes after %d failures, and explore follows no longer chain", attempt->name,
-               MAX_EXPLORE_KEYS);
+      add_gap(gaps, GAP_CHAIN_TOO_LONG, NULL,
+              "%s comes after %d failures, and explore follows no longer chain", attempt->name,
+              MAX_EXPLORE_KEYS);
     else if (attempt->fate == FATE_NOT_TRIED)
       untried++;
     else if (attempt->fate == FATE_NOT_REACHED)
-      gaps_add(gaps, "unreached", NULL,
-               "make the command do the same in every run, with a fixed seed and no cache",
-               "%s did not occur in the run that was to fail it", attempt->name);
+      add_gap(gaps, GAP_UNREACHED, NULL, "%s did not occur in the run that was to fail it", attempt->name);
   }
   if (untried)
-    gaps_add(gaps, "untried", NULL, "raise --max-runs", "%zu of %u allocation site%s %s not tried", untried,
-             attempts->len, plural(attempts->len), untried == 1 ? "was" : "were");
+    add_gap(gaps, GAP_UNTRIED, NULL, "%zu of %u allocation site%s %s not tried", untried, attempts->len,
+            plural(attempts->len), untried == 1 ? "was" : "were");
   if (attempts->len == 0 && report_process_count(report) > 0)
-    gaps_add(gaps, "unreached", NULL, "explore a command that allocates device memory",
-             "the command reached no allocation site");
+    add_gap(gaps, GAP_NO_ALLOCATIONS, NULL, "the command reached no allocation site");
 }
 
 static void print_attempt(const struct attempt *attempt) {

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/commands/commands.h"
 #include "cli/run/commands/differences.h"
@@ -44,8 +43,8 @@ static void check_process(const struct record_file *file, void *context) {
   const char *program = process->text[PROCESS_PROGRAM], *mode = process->text[PROCESS_MODE];
   text_set_add(side->programs, file_name(program));
   if (strcmp(mode, mode_name(side->mode)) != 0)
-    gaps_add(side->gaps, "wrong-mode", program, "keep the command from setting or dropping HIPERR_MODE",
-             "it ran under %s where compare asked for %s", mode, mode_name(side->mode));
+    add_gap(side->gaps, GAP_WRONG_MODE, program, "it ran under %s where compare asked for %s", mode,
+            mode_name(side->mode));
   else if (ran_on_runtime(process, side->runtime, side->gaps))
     side->processes_as_asked++;
 }
@@ -72,17 +71,14 @@ static void run_side(struct trials *trials, struct side *side, int step, struct 
 // Why the side is nothing to compare with, even if gaps are allowed; NULL if it is. Also makes the gap.
 static const char *defect_of(const struct side *side, const struct side *other) {
   if (outcomes_ran_no_test(side->trial.tests)) {
-    gaps_add(side->gaps, "no-tests", NULL, "see whether a filter leaves none", "the run %s ran no test",
-             side->where);
+    add_gap(side->gaps, GAP_NO_TESTS, NULL, "the run %s ran no test", side->where);
     return "ran no test";
   }
   bool is_idle = g_hash_table_size(side->programs) == 0;
   bool may_not_load = side->runtime != other->runtime && side->trial.status != 0;
   if (is_idle && g_hash_table_size(other->programs) > 0)
-    gaps_add(side->gaps, "idle", NULL,
-             may_not_load ? "see whether it can start there: hiperr doctor --runtime PATH PROGRAM"
-                          : "make the command do all its work each time, as with make -B",
-             "the run %s made no HIP call", side->where);
+    add_gap(side->gaps, may_not_load ? GAP_IDLE_ON_RUNTIME : GAP_IDLE_RUN, NULL,
+            "the run %s made no HIP call", side->where);
   if (is_idle)
     return "made no HIP call";
   if (side->processes_as_asked == 0)
@@ -94,9 +90,7 @@ static void find_idle_programs(const struct side *side, const struct side *other
   g_autoptr(GPtrArray) programs = text_set_sorted(other->programs);
   for (unsigned i = 0; i < programs->len; i++)
     if (!g_hash_table_contains(side->programs, programs->pdata[i]))
-      gaps_add(side->gaps, "idle", programs->pdata[i],
-               "build before compare, and make the command run all its tests each time",
-               "it called HIP only %s", other->where);
+      add_gap(side->gaps, GAP_IDLE_PROGRAM, programs->pdata[i], "it called HIP only %s", other->where);
 }
 
 // Why there is no verdict, interned; NULL if there can be one.
@@ -105,7 +99,7 @@ static const char *check_sides(const struct side sides[2]) {
   for (int i = 1; i >= 0; i--) {
     const char *defect = defect_of(&sides[i], &sides[!i]);
     if (defect)
-      reason = intern_take(g_strdup_printf("the run %s %s", sides[i].where, defect));
+      reason = intern_printf("the run %s %s", sides[i].where, defect);
   }
   if (!reason && sides[0].trial.timed_out && sides[1].trial.timed_out)
     return "both runs timed out; raise --timeout";

@@ -1,7 +1,6 @@
 #include <sys/wait.h>
 
 #include "cli/analysis/frameworks/tests.h"
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/commands/attempts.h"
 #include "cli/run/commands/commands.h"
@@ -10,6 +9,7 @@
 #include "cli/run/processes/folders.h"
 #include "cli/run/processes/process.h"
 #include "cli/run/processes/trials.h"
+#include "cli/text.h"
 
 struct exploration {
   const struct request *request;

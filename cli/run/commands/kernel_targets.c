@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #define MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define TRIPLE "-amd-amdhsa-"

@@ -44,9 +44,8 @@ bool ran_on_runtime(const struct entry *process, const char *runtime, struct gap
   g_autofree char *real = runtime ? realpath(used, NULL) : NULL;
   if (g_strcmp0(real, runtime) == 0 || process->process->release == RELEASE_CUDA)
     return true;
-  gaps_add(gaps, "wrong-runtime", process->text[PROCESS_PROGRAM],
-           "keep the command from dropping LD_AUDIT and HIPERR_RUNTIME",
-           "it ran on %s where %s was asked for", used, runtime);
+  add_gap(gaps, GAP_WRONG_RUNTIME, process->text[PROCESS_PROGRAM], "it ran on %s where %s was asked for",
+          used, runtime);
   return false;
 }
 

@@ -1,11 +1,11 @@
 #include <sys/wait.h>
 
-#include "cli/intern.h"
 #include "cli/run/commands/commands.h"
 #include "cli/run/commands/reporting.h"
 #include "cli/run/processes/environment.h"
 #include "cli/run/processes/foreground.h"
 #include "cli/run/processes/process.h"
+#include "cli/text.h"
 
 int run_command(const struct request *request) {
   struct report *report = begin_report(request);

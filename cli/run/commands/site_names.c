@@ -1,8 +1,7 @@
 #include "cli/run/commands/site_names.h"
 
-#include "cli/analysis/findings/wording.h"
-#include "cli/intern.h"
 #include "cli/numbers.h"
+#include "cli/text.h"
 
 static void append_place(GString *text, const char *link, const struct frame *frame) {
   g_string_append_printf(text, "%s %s", link, frame->place);
@@ -52,7 +51,7 @@ static void count_paths(GHashTable *counts, const struct site *site) {
 // A frame is named where some of the sites that were alike so far go another way.
 static const char *name_of(const struct allocation *allocation, GHashTable *counts, GHashTable *named) {
   const struct site *site = allocation->site;
-  g_autofree char *size = allocation->bytes ? format_bytes(allocation->bytes) : g_strdup("");
+  const char *size = allocation->bytes ? bytes_text(allocation->bytes) : "";
   GString *name = g_string_new(NULL);
   g_string_printf(name, "%s(%s)", site->call, size);
   append_place(name, " at", site->handler);

@@ -3,27 +3,23 @@
 #include <string.h>
 
 #include "cli/input.h"
-#include "cli/intern.h"
 #include "cli/run/processes/hip_use.h"
+#include "cli/text.h"
 #include "common/child_note.h"
 
 enum { MAX_NOTES_BYTES = 256 << 20 };
-
-#define CAUSE "unfollowed"
-#define ADVICE \
-  "pass LD_PRELOAD and the HIPERR_ variables on to it, or start it through 'hiperr run --record-dir'"
 
 static void judge_child(const struct invocation *child, const char *reason, struct gaps *gaps) {
   const char *program = invocation_file(child, child->program);
   const char *file = file_that_uses_hip(child);
   if (!program)
-    gaps_add(gaps, CAUSE, child->program, ADVICE,
-             "it was started %s, and is gone, so nothing tells whether it used HIP", reason);
+    add_gap(gaps, GAP_UNFOLLOWED, child->program,
+            "it was started %s, and is gone, so nothing tells whether it used HIP", reason);
   else if (file == program)
-    gaps_add(gaps, CAUSE, program, ADVICE, "it uses HIP, and was started %s", reason);
+    add_gap(gaps, GAP_UNFOLLOWED, program, "it uses HIP, and was started %s", reason);
   else if (file)
-    gaps_add(gaps, CAUSE, program, ADVICE, "it leads to %s, which uses HIP, and was started %s", file,
-             reason);
+    add_gap(gaps, GAP_UNFOLLOWED, program, "it leads to %s, which uses HIP, and was started %s", file,
+            reason);
 }
 
 // Returns where the next note starts.
@@ -43,7 +39,7 @@ void child_notes_judge(const char *path, struct gaps *gaps) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GString) notes = read_file("list of children", path, MAX_NOTES_BYTES, &error);
   if (!notes) {
-    gaps_add(gaps, CAUSE, NULL, NULL, "%s", error->message);
+    add_gap(gaps, GAP_DAMAGED_CHILD_LIST, NULL, "%s", error->message);
     return;
   }
   g_autoptr(GHashTable) judged =
@@ -53,8 +49,7 @@ void child_notes_judge(const char *path, struct gaps *gaps) {
     struct invocation child = invocation_new();
     next = read_note(note + strlen(note) + 1, end, &child);
     if (*note != CHILD_REASON || !child.program || next[-1] != '\0')
-      gaps_add(gaps, CAUSE, NULL, "see whether the disk was full", "the list of children %s is damaged",
-               path);
+      add_gap(gaps, GAP_DAMAGED_CHILD_LIST, NULL, "the list of children %s is damaged", path);
     else if (g_hash_table_add(judged, g_bytes_new_static(note, next - note)))
       judge_child(&child, note + 1, gaps);
     invocation_clear(&child);
@@ -62,10 +57,10 @@ void child_notes_judge(const char *path, struct gaps *gaps) {
 }
 
 void unfollowed_programs_judge(GHashTable *programs, struct gaps *gaps) {
-  if (gaps_include(gaps, CAUSE))
+  if (has_gap(gaps, GAP_UNFOLLOWED))
     return;
   g_autoptr(GPtrArray) sorted = text_set_sorted(programs);
   for (unsigned i = 0; i < sorted->len; i++)
-    gaps_add(gaps, CAUSE, sorted->pdata[i], ADVICE,
-             "it loaded HIP, and was started without hiperr in LD_PRELOAD");
+    add_gap(gaps, GAP_UNFOLLOWED, sorted->pdata[i],
+            "it loaded HIP, and was started without hiperr in LD_PRELOAD");
 }

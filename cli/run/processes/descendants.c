@@ -6,7 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/intern.h"
 #include "cli/run/processes/process_table.h"
 #include "cli/text.h"
 
@@ -121,8 +120,8 @@ static bool find_suspects(struct gaps *gaps) {
     g_autofree char *suspicion = suspicion_of(pid, &invocation);
     found |= suspicion != NULL;
     if (suspicion && gaps) {
-      gaps_add(gaps, "outlived", invocation.program, "make the command wait for it, or end it",
-               "a process that %s was still running when the command ended", suspicion);
+      add_gap(gaps, GAP_OUTLIVED, invocation.program,
+              "a process that %s was still running when the command ended", suspicion);
       descendants_disown(pid);
     }
     invocation_clear(&invocation);

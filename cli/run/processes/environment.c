@@ -4,12 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/processes/folders.h"
 #include "cli/run/processes/installation.h"
 #include "cli/run/processes/program.h"
 #include "cli/run/processes/runtime_choice.h"
+#include "cli/text.h"
 #include "common/path_pattern.h"
 
 // LD_PRELOAD has no quoting, so a library at an awkward path is named through a link.

@@ -5,7 +5,7 @@
 
 #include "cli/analysis/binary/dependencies.h"
 #include "cli/input.h"
-#include "cli/intern.h"
+#include "cli/text.h"
 
 // Scripts name scripts, and any word may be a file's name.
 enum { MAX_SCRIPT_BYTES = 256 << 10, MAX_SCRIPTS = 16 };

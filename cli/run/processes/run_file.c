@@ -1,7 +1,7 @@
 #include "cli/run/processes/run_file.h"
 
-#include "cli/intern.h"
 #include "cli/output/writers/json_values.h"
+#include "cli/text.h"
 
 enum { RUN_FILE_VERSION = 1 };
 
@@ -37,12 +37,12 @@ bool run_file_read(const char *folder, struct run_summary *summary, struct gaps 
       text_in(run, "command", "a command"), json_is_true(json_object_get(run, "finished")),
       text_in(run, "cut_short_by", NULL), MAX(json_integer_value(json_object_get(run, "record_files")), 0)};
   if (json_integer_value(json_object_get(run, "version")) > RUN_FILE_VERSION)
-    gaps_add(gaps, "newer-records", NULL, "report with that one", "%s was written by a newer hiperr", path);
+    add_gap(gaps, GAP_NEWER_RECORDS, NULL, "%s was written by a newer hiperr", path);
   const json_t *list = json_object_get(run, "gaps");
   for (size_t i = 0; i < json_array_size(list); i++) {
     const json_t *gap = json_array_get(list, i);
-    gaps_add(gaps, text_in(gap, "cause", "unknown"), text_in(gap, "program", NULL), NULL, "%s",
-             text_in(gap, "text", ""));
+    add_stored_gap(gaps, text_in(gap, "cause", "unknown"), text_in(gap, "program", NULL),
+                   text_in(gap, "text", ""));
   }
   json_decref(run);
   return true;

@@ -4,11 +4,11 @@
 #include <fts.h>
 #include <unistd.h>
 
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/processes/child_notes.h"
 #include "cli/run/processes/descendants.h"
 #include "cli/run/processes/folders.h"
+#include "cli/text.h"
 #include "common/child_note.h"
 #include "common/record.h"
 #include "common/roll_call.h"
@@ -54,12 +54,11 @@ static void name_the_absent(const struct roll_call *roll, struct gaps *gaps) {
   size_t count = roll->absent_count;
   for (size_t i = 0; i < MIN(count, ROLL_CALL_MAX_ABSENT); i++) {
     g_autofree char *program = g_strndup(roll->absent[i].program, sizeof roll->absent[i].program);
-    gaps_add(gaps, "unrecorded", program,
-             "let it write to the record folder, or choose another with --record-dir",
-             "a process could not record: %s", g_strerror(roll->absent[i].error));
+    add_gap(gaps, GAP_UNRECORDED, program, "a process could not record: %s",
+            g_strerror(roll->absent[i].error));
   }
   if (count > ROLL_CALL_MAX_ABSENT)
-    gaps_add(gaps, "unrecorded", NULL, NULL, "%zu more could not record", count - ROLL_CALL_MAX_ABSENT);
+    add_gap(gaps, GAP_UNRECORDED, NULL, "%zu more could not record", count - ROLL_CALL_MAX_ABSENT);
 }
 
 static void call_the_roll(struct run *run) {
@@ -70,13 +69,11 @@ static void call_the_roll(struct run *run) {
 
   g_autofree char *path = g_build_filename(run->folder, RUN_FILE_NAME, NULL);
   size_t found = count_record_files(run->folder);
-  const char *advice = "give --record-dir a folder that the command leaves alone";
   if (access(path, F_OK) != 0)
-    gaps_add(run->gaps, "folder-removed", NULL, advice,
-             "the record folder was removed or emptied during the run");
+    add_gap(run->gaps, GAP_FOLDER_REMOVED, NULL, "the record folder was removed or emptied during the run");
   else if (found < created)
-    gaps_add(run->gaps, "missing-records", NULL, advice,
-             "%zu of %zu record files were removed, or written elsewhere", created - found, created);
+    add_gap(run->gaps, GAP_RECORDS_REMOVED, NULL,
+            "%zu of %zu record files were removed, or written elsewhere", created - found, created);
   g_mkdir_with_parents(run->folder, 0700);
 }
 
@@ -84,11 +81,7 @@ static void finish(struct run *run, const struct gaps *stored, struct gaps *heir
   run->summary.finished = true;
   run->summary.record_files = count_record_files(run->folder);
   run_file_write(run->folder, &run->summary, stored);
-  g_autoptr(GPtrArray) gaps = gaps_sorted(run->gaps);
-  for (unsigned i = 0; i < gaps->len; i++) {
-    const struct gap *gap = gaps->pdata[i];
-    gaps_add(heir, gap->cause, gap->program, NULL, "%s", gap->text);
-  }
+  gaps_add_all(heir, run->gaps);
   g_clear_pointer(&run->gaps, gaps_free);
 }
 
@@ -134,15 +127,15 @@ static bool judge_shard(const char *folder, struct report *report) {
     report_cut_short(report, summary.cut_short_by);
   size_t found = count_record_files(folder);
   if (!summary.finished)
-    gaps_add(report_gaps(report), "unfinished", NULL, "let it end, or run it again",
-             "the run of '%s' in %s was killed, or is still going on", summary.command, folder);
+    add_gap(report_gaps(report), GAP_UNFINISHED, NULL,
+            "the run of '%s' in %s was killed, or is still going on", summary.command, folder);
   else if (found < summary.record_files)
-    gaps_add(report_gaps(report), "missing-records", NULL, "copy its whole folder",
-             "%zu of the %zu record files that the run of '%s' left in %s are gone",
-             summary.record_files - found, summary.record_files, summary.command, folder);
+    add_gap(report_gaps(report), GAP_RECORDS_NOT_COPIED, NULL,
+            "%zu of the %zu record files that the run of '%s' left in %s are gone",
+            summary.record_files - found, summary.record_files, summary.command, folder);
   else if (found == 0)
-    gaps_add(report_gaps(report), "idle", NULL, "see why in that run's own output",
-             "the run of '%s' in %s saw no HIP call", summary.command, folder);
+    add_gap(report_gaps(report), GAP_IDLE_SHARD, NULL, "the run of '%s' in %s saw no HIP call",
+            summary.command, folder);
   return true;
 }
 
@@ -159,6 +152,5 @@ void stored_runs_judge(const char *folder, struct report *report) {
   }
   g_clear_pointer(&tree, fts_close);
   if (shards == 0 && count_record_files(folder) == 0)
-    gaps_add(report_gaps(report), "idle", NULL, "see whether its run took place, and its records were kept",
-             "%s holds no record of a HIP call", folder);
+    add_gap(report_gaps(report), GAP_EMPTY_FOLDER, NULL, "%s holds no record of a HIP call", folder);
 }

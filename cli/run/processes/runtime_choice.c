@@ -6,7 +6,6 @@
 
 #include "cli/analysis/binary/elf_file.h"
 #include "cli/input.h"
-#include "cli/intern.h"
 #include "cli/text.h"
 
 #define HIP_STEM "libamdhip64"

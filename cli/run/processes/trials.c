@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/intern.h"
 #include "cli/message.h"
 #include "cli/run/processes/descendants.h"
 #include "cli/run/processes/process.h"
+#include "cli/text.h"
 
 // Time for a launcher such as mpirun to end the processes that it keeps in other groups.
 enum { GRACE_US = 2 * G_USEC_PER_SEC, STREAMS = 2 };
