@@ -26,7 +26,8 @@ COMMANDS = ["run", "compare", "explore", "report", "doctor"]
         ("run --mode", "--mode needs a value"),
         ("run --json -- true", "--json needs a value"),
         ("run --json= true", "expected a path"),
-        ("run --soft-gpu=yes true", "--soft-gpu takes no value"),
+        ("run --allow-gaps=yes true", "--allow-gaps takes no value"),
+        ("run --soft-gpu=yes true", "--soft-gpu 'yes': expected a target"),
         ("run --mode stiky true", "--mode 'stiky': expected native, legacy or sticky"),
         ("run --memory-limit 8X true", "--memory-limit '8X': expected a size"),
         ("run --fail hipMaloc:2 true", "hipMalloc"),
@@ -76,6 +77,15 @@ def test_what_follows_the_program_is_the_programs():
     assert hiperr("run", "echo", "--mode", "x", "--", "", "a b").stdout == "--mode x --  a b\n"
 
 
+@pytest.mark.parametrize(
+    ("flags", "variables"),
+    [("--soft-gpu", "-"), ("--soft-gpu=gfx90a --soft-gpu", "gfx90a-"), ("--races", "-1")],
+)
+def test_the_flags_of_the_software_gpu(flags, variables):
+    result = hiperr("run", *flags.split(), "sh", "-c", "echo $SOFTHSA_ISA-$SOFTHSA_RACES ${LD_PRELOAD##*/}")
+    assert result.stdout == f"{variables} libhsa-runtime64.so.1\n"
+
+
 def test_control_characters_stay_text():
     result = hiperr("run", "--", "no\x1b[2Jsuch\nprogram")
     assert "\x1b" not in result.stderr
@@ -116,6 +126,7 @@ def test_the_reference_page_is_current():
         ("run --mode =", ["native", "legacy", "sticky"]),
         ("run --log = e", ["errors"]),
         ("run --soft-gpu --mode sticky --fail-on ", ["error", "warning"]),
+        ("run --soft-gpu = gfx942 --ra", ["--races"]),
         ("run --fail hipMalloc : 2 @ 3 --sa", ["--sarif"]),
         ("run --memory-limit d", ["device"]),
         ("run --suppressions m", ["my file"]),

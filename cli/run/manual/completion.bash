@@ -6,6 +6,19 @@ _hiperr_offer() {
   mapfile -t COMPREPLY < <(compgen "$@" -- "$word")
 }
 
+# $1 is what the help calls the value.
+_hiperr_offer_value() {
+  case $1 in
+    FILE | PATH) _hiperr_offer -f ;;
+    DIR) _hiperr_offer -d ;;
+    MODE) _hiperr_offer -W 'native legacy sticky' ;;
+    LEVEL) _hiperr_offer -W 'off diffs errors calls' ;;
+    SEVERITY) _hiperr_offer -W 'error warning' ;;
+    SIZE) _hiperr_offer -W device ;;
+    *) COMPREPLY=() ;;
+  esac
+}
+
 # Completes the command that hiperr is to run, which starts at word $1.
 _hiperr_program() {
   if declare -F _command_offset >/dev/null; then
@@ -27,7 +40,7 @@ _hiperr() {
   fi
 
   while ((at < COMP_CWORD)) && [[ ${COMP_WORDS[at]} == -* && ${COMP_WORDS[at]} != -- ]]; do
-    if _hiperr_value_of "${COMP_WORDS[at++]}"; then
+    if _hiperr_value_of "${COMP_WORDS[at++]}" || [[ ${COMP_WORDS[at]} == = ]]; then
       [[ ${COMP_WORDS[at]} == = ]] && ((at++))
       while [[ ${COMP_WORDS[at + 1]-} == [:@] ]]; do ((at += 2)); done
       ((at++ >= COMP_CWORD)) && return

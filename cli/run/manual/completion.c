@@ -1,34 +1,10 @@
-#include <string.h>
-
 #include "cli/run/manual/manual.h"
-
-static bool accepts(const struct flag *flag, const char *value) {
-  static struct request request;
-  char problem[SETTING_MAX_PROBLEM];
-  return flag_apply(flag, value, &request, problem);
-}
-
-// A flag's keywords are those words of its help that its parser accepts, so that no second list can go stale.
-static void print_keywords(const struct flag *flag) {
-  g_auto(GStrv) words = g_strsplit_set(flag->help, " ,.:;()", -1);
-  g_autoptr(GHashTable) printed = g_hash_table_new(g_str_hash, g_str_equal);
-  for (char **word = words; *word; word++)
-    if (g_ascii_islower(**word) && accepts(flag, *word) && g_hash_table_add(printed, *word))
-      printf(" %s", *word);
-}
 
 static void print_value_case(const struct flag *flag) {
   printf("    --%s", flag->name);
   if (flag->letter)
     printf(" | -%c", flag->letter);
-  if (g_strv_contains((const char *[]){"FILE", "PATH", "DIR", NULL}, flag->argument)) {
-    printf(") _hiperr_offer %s ;;\n", flag->argument[0] == 'D' ? "-d" : "-f");
-    return;
-  }
-  printf(") _hiperr_offer -W '");
-  if (!accepts(flag, "anything"))
-    print_keywords(flag);
-  puts("' ;;");
+  printf(") _hiperr_offer_value '%s' ;;\n", flag->argument);
 }
 
 static void print_flags_case(enum command command) {
@@ -48,7 +24,7 @@ void print_completion_tables(void) {
     print_flags_case(command);
   puts("  esac\n}\n\n_hiperr_value_of() {\n  case $1 in");
   for (const struct flag *flag = all_flags(); flag->name; flag++)
-    if (flag->argument)
+    if (flag->argument && !flag->is_argument_optional)
       print_value_case(flag);
   puts("    *) return 1 ;;\n  esac\n  return 0\n}");
 }

@@ -69,7 +69,7 @@ static void take_flag(const struct flag *flag, const char *value, struct request
   const char *command = command_table[request->command].name;
   if (!flag_is_for(flag, request->command))
     fail("--%s does not apply to %s; see 'hiperr %s --help'", flag->name, command, command);
-  if (value && g_str_has_prefix(value, "--"))
+  if (g_str_has_prefix(value, "--"))
     fail("--%s needs a value before '%s': --%s %s", flag->name, value, flag->name, flag->argument);
   char problem[SETTING_MAX_PROBLEM];
   if (!flag_apply(flag, value, request, problem))
@@ -83,8 +83,8 @@ static GArray *list_for_getopt(GString *letters) {
   GArray *options = g_array_new(true, true, sizeof(struct option));
   g_array_append_vals(options, &(struct option){.name = "help", .val = 'h'}, 1);
   for (const struct flag *flag = all_flags(); flag->name; flag++) {
-    struct option option = {flag->name, flag->argument ? required_argument : no_argument, NULL,
-                            code_of(flag)};
+    int argument = flag->is_argument_optional ? optional_argument : required_argument;
+    struct option option = {flag->name, flag->argument ? argument : no_argument, NULL, code_of(flag)};
     g_array_append_val(options, option);
     if (flag->letter)
       g_string_append_printf(letters, "%c%s", flag->letter, flag->argument ? ":" : "");
@@ -107,9 +107,10 @@ static void read_flags(int argc, char **argv, struct request *request) {
     if (!flag)
       refuse(code, argv[optind - 1], request->command);
     // A second value would silently replace the first.
-    if (!g_hash_table_add(given, (void *)flag) && flag->argument)
+    if (optarg && !g_hash_table_add(given, (void *)flag))
       fail("--%s is given twice; it takes one value", flag->name);
-    take_flag(flag, optarg, request);
+    if (optarg || !flag->is_argument_optional || !g_hash_table_contains(given, flag))
+      take_flag(flag, optarg ? optarg : "", request);
   }
   request->operands = argv + optind;
 }
@@ -131,12 +132,22 @@ static void answer_plain_questions(int argc, char **argv) {
   exit(EXIT_SUCCESS);
 }
 
+static void configure_soft_gpu(struct request *request) {
+  if (request->races && !request->soft_gpu)
+    request->soft_gpu = "";
+  if (request->races)
+    g_setenv("SOFTHSA_RACES", "1", true);
+  if (request->soft_gpu && *request->soft_gpu)
+    g_setenv("SOFTHSA_ISA", request->soft_gpu, true);
+}
+
 void read_arguments(int argc, char **argv, struct request *request) {
   answer_plain_questions(argc, argv);
   request->command = command_named(argv[1]);
   request->jobs = 1;
   request->max_runs = DEFAULT_MAX_RUNS;
   read_flags(argc - 1, argv + 1, request);
+  configure_soft_gpu(request);
 
   const struct command_info *info = &command_table[request->command];
   size_t count = g_strv_length(request->operands);

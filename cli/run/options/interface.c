@@ -50,6 +50,11 @@ static const char *parse_path(void *field, const char *value) {
   return *value ? NULL : "a path";
 }
 
+static const char *parse_target(void *field, const char *value) {
+  parse_path(field, value);
+  return !*value || g_ascii_strncasecmp(value, "gfx", 3) == 0 ? NULL : "a target, such as gfx942";
+}
+
 static const char *parse_globs(void *field, const char *value) {
   return parse_path(field, value) ? "globs, such as 'check_*,*/helpers.hpp'" : NULL;
 }
@@ -99,8 +104,11 @@ enum {
 #define INTO(parser, member) .parse = (parser), .field = offsetof(struct request, member)
 
 static const struct flag own_flags[] = {
-    {"soft-gpu", NULL, "Run the real HIP runtime on the software GPU, which needs no hardware.", GROUP_LAUNCH,
-     FOR_LAUNCHING | FOR_DOCTOR, INTO(parse_switch, soft_gpu)},
+    {"soft-gpu", "TARGET",
+     "Run the real HIP runtime on the software GPU, which needs no hardware. TARGET is the card that it acts as, such as gfx942. Without one, each process gets a card for which it has code.",
+     GROUP_LAUNCH, FOR_LAUNCHING | FOR_DOCTOR, INTO(parse_target, soft_gpu), .is_argument_optional = true},
+    {"races", NULL, "Also look for races on a workgroup's shared memory. This implies --soft-gpu.",
+     GROUP_LAUNCH, FOR_LAUNCHING, INTO(parse_switch, races)},
     {"runtime", "PATH",
      "Run on this HIP library, or on the one in this ROCm folder, whichever release the program was linked with.",
      GROUP_LAUNCH, FOR_LAUNCHING | FOR_DOCTOR, INTO(parse_path, runtime)},
@@ -198,6 +206,6 @@ char *flag_synopsis(const struct flag *flag) {
     g_string_append_printf(synopsis, "-%c, ", flag->letter);
   g_string_append_printf(synopsis, "--%s", flag->name);
   if (flag->argument)
-    g_string_append_printf(synopsis, " %s", flag->argument);
+    g_string_append_printf(synopsis, flag->is_argument_optional ? "[=%s]" : " %s", flag->argument);
   return g_string_free(synopsis, false);
 }

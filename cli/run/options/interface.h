@@ -21,7 +21,8 @@ struct request {
   char **operands;
   struct settings settings;
   struct report_options report;
-  bool soft_gpu;
+  const char *soft_gpu; // its target as given, which may be ""; NULL without the software GPU
+  bool races;
   const char *runtime, *against; // as given; NULL if not
   double timeout;                // in seconds; 0 if none is given
   int jobs;
@@ -42,6 +43,7 @@ struct flag {
   const char *(*parse)(void *field, const char *value);
   size_t field; // its offset in struct request
   char letter;
+  bool is_argument_optional;     // it then follows an equals sign, and is "" if it is left out
   const struct setting *setting; // set in place of `parse` where the flag stands for a variable
 };
 
