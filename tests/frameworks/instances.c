@@ -1,4 +1,4 @@
-#include "cli/analysis/frameworks/outcomes.h"
+#include "cli/analysis/frameworks/output.h"
 #include "cli/analysis/frameworks/tests.h"
 
 #include <setjmp.h>

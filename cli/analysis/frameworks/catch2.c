@@ -1,7 +1,7 @@
 // Catch2 2 and 3. A test is a function with a generated name, which a static initialiser registers with its
 // title.
+#include "cli/analysis/frameworks/binaries/initializers.h"
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/initializers.h"
 #include "cli/analysis/frameworks/patterns.h"
 #include "cli/text.h"
 

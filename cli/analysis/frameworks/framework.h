@@ -1,9 +1,9 @@
 // What hiperr knows of one test framework. Each has a file that fills this in, and leaves NULL what it lacks.
 #pragma once
 
+#include "cli/analysis/frameworks/binaries/test_functions.h"
 #include "cli/analysis/frameworks/call_stack.h"
-#include "cli/analysis/frameworks/tally.h"
-#include "cli/analysis/frameworks/test_functions.h"
+#include "cli/analysis/frameworks/results/outcomes.h"
 
 struct framework {
   // Compiled tests.

@@ -1,9 +1,9 @@
 // GoogleTest. Each test is a class, whose name both its symbols and its RTTI hold.
 #include "cli/analysis/binary/cxx_names.h"
 #include "cli/analysis/flow/frame.h"
+#include "cli/analysis/frameworks/binaries/virtual_tables.h"
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/analysis/frameworks/patterns.h"
-#include "cli/analysis/frameworks/virtual_tables.h"
 #include "cli/text.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cli/analysis/frameworks/tests.h"
 
+#include "cli/analysis/frameworks/binaries/sections.h"
 #include "cli/analysis/frameworks/frameworks.h"
-#include "cli/analysis/frameworks/sections.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/frameworks/call_stack.h"
-#include "cli/analysis/frameworks/tally.h"
+#include "cli/analysis/frameworks/results/outcomes.h"
 
 // Keeps what it has learnt of each binary, whose struct code must outlive it.
 struct test_finder *test_finder_new(void);

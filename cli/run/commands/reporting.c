@@ -5,8 +5,8 @@
 #include "cli/analysis/records/folder.h"
 #include "cli/message.h"
 #include "cli/run/commands/commands.h"
-#include "cli/run/processes/program.h"
-#include "cli/run/processes/runs.h"
+#include "cli/run/environment/program.h"
+#include "cli/run/runs/runs.h"
 #include "common/runtime_rule.h"
 
 struct report *begin_report(const struct request *request) {

@@ -2,9 +2,9 @@
 
 #include "cli/run/commands/commands.h"
 #include "cli/run/commands/reporting.h"
-#include "cli/run/processes/environment.h"
-#include "cli/run/processes/foreground.h"
+#include "cli/run/environment/environment.h"
 #include "cli/run/processes/process.h"
+#include "cli/run/runs/foreground.h"
 #include "cli/text.h"
 
 int run_command(const struct request *request) {

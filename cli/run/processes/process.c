@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "cli/run/processes/folders.h"
+#include "cli/run/environment/folders.h"
 #include "common/settings.h"
 
 static sigset_t held, original_mask;

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "cli/run/processes/hip_use.h"
+#include "cli/run/gaps/hip_use.h"
 
 struct process_status {
   pid_t pid, parent, group;

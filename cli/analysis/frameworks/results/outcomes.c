@@ -1,0 +1,144 @@
+#include "cli/analysis/frameworks/results/outcomes.h"
+
+#include "cli/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void free_test(void *data) {
+  struct test *test = data;
+  g_clear_pointer(&test->inner, outcomes_free);
+  g_strfreev(test->command);
+  g_free(test->name);
+  g_free(test);
+}
+
+static void clear_reading(void *reading) {
+  g_free(((struct reading *)reading)->title);
+}
+
+struct outcomes *outcomes_new(void) {
+  struct outcomes *outcomes = g_new(struct outcomes, 1);
+  *outcomes = (struct outcomes){.tests = g_ptr_array_new_with_free_func(free_test),
+                                .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                                .ctest_folders = g_ptr_array_new_with_free_func(g_free),
+                                .output = g_string_new(NULL),
+                                .errors = g_string_new(NULL),
+                                .readings = g_array_new(false, true, sizeof(struct reading))};
+  g_array_set_clear_func(outcomes->readings, clear_reading);
+  return outcomes;
+}
+
+void outcomes_free(struct outcomes *outcomes) {
+  g_hash_table_unref(outcomes->by_name);
+  g_ptr_array_unref(outcomes->tests);
+  g_ptr_array_unref(outcomes->ctest_folders);
+  g_string_free(outcomes->output, true);
+  g_string_free(outcomes->errors, true);
+  g_array_unref(outcomes->readings);
+  g_free(outcomes);
+}
+
+struct test *outcomes_add(struct outcomes *outcomes, const char *name, enum outcome outcome) {
+  struct test *test = g_hash_table_lookup(outcomes->by_name, name);
+  if (!test) {
+    test = g_new0(struct test, 1);
+    test->name = g_strdup(name);
+    g_ptr_array_add(outcomes->tests, test);
+    g_hash_table_insert(outcomes->by_name, test->name, test);
+  }
+  test->worst = MAX(test->worst, outcome);
+  outcomes->listed_since_total[outcome]++;
+  outcomes->saw_framework = true;
+  return test;
+}
+
+void outcomes_add_total(struct outcomes *outcomes, enum outcome outcome, size_t total) {
+  size_t listed = MIN(outcomes->listed_since_total[outcome], total);
+  outcomes->unlisted[outcome] = add_counts(outcomes->unlisted[outcome], total - listed);
+  outcomes->listed_since_total[outcome] = 0;
+  outcomes->saw_framework = true;
+}
+
+static size_t number_before(const char *text, const char *word) {
+  const char *at = strstr(text, word);
+  while (at && at > text && g_ascii_isdigit(at[-1]))
+    at--;
+  return at ? strtoull(at, NULL, 10) : 0;
+}
+
+void outcomes_add_totals(struct outcomes *outcomes, const char *text) {
+  outcomes_add_total(outcomes, OUTCOME_PASSED,
+                     number_before(text, " passed") + number_before(text, " xpassed"));
+  outcomes_add_total(outcomes, OUTCOME_SKIPPED,
+                     number_before(text, " skipped") + number_before(text, " xfailed"));
+  outcomes_add_total(outcomes, OUTCOME_FAILED,
+                     number_before(text, " failed") + number_before(text, " error"));
+}
+
+const struct test *outcomes_find(const struct outcomes *outcomes, const char *name) {
+  static const struct test absent = {.worst = OUTCOME_ABSENT}, unlisted = {.worst = OUTCOME_UNLISTED},
+                           passed = {.worst = OUTCOME_PASSED}, skipped = {.worst = OUTCOME_SKIPPED};
+  const struct test *test = outcomes ? g_hash_table_lookup(outcomes->by_name, name) : &absent;
+  if (test)
+    return test;
+  const size_t *counts = outcomes->unlisted;
+  if (counts[OUTCOME_FAILED] || !(counts[OUTCOME_PASSED] || counts[OUTCOME_SKIPPED]))
+    return &absent;
+  return !counts[OUTCOME_SKIPPED] ? &passed : !counts[OUTCOME_PASSED] ? &skipped : &unlisted;
+}
+
+enum outcome outcome_of(const struct test *test) {
+  return test->unfinished > 0 ? OUTCOME_CRASHED : test->worst;
+}
+
+size_t outcomes_count(const struct outcomes *outcomes, enum outcome outcome) {
+  size_t count = outcomes->unlisted[outcome];
+  for (unsigned i = 0; i < outcomes->tests->len; i++)
+    count += outcome_of(outcomes->tests->pdata[i]) == outcome;
+  return count;
+}
+
+size_t outcomes_total(const struct outcomes *outcomes) {
+  size_t total = outcomes->tests->len;
+  for (int outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+    total = add_counts(total, outcomes->unlisted[outcome]);
+  return total;
+}
+
+bool outcomes_ran_no_test(const struct outcomes *outcomes) {
+  return outcomes->saw_framework && outcomes_total(outcomes) == 0;
+}
+
+static bool differs_in(const struct test *named, const struct outcomes *other) {
+  enum outcome there = outcome_of(outcomes_find(other, named->name));
+  return there == OUTCOME_UNLISTED ? outcome_of(named) >= OUTCOME_FAILED : outcome_of(named) != there;
+}
+
+GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes *other) {
+  GPtrArray *names = g_ptr_array_new();
+  for (unsigned i = 0; one && i < one->tests->len; i++) {
+    const struct test *test = one->tests->pdata[i];
+    if (differs_in(test, other))
+      g_ptr_array_add(names, test->name);
+  }
+  for (unsigned i = 0; other && i < other->tests->len; i++) {
+    const struct test *test = other->tests->pdata[i];
+    if (!outcomes_find(one, test->name)->name && differs_in(test, one))
+      g_ptr_array_add(names, test->name);
+  }
+  return names;
+}
+
+const char *outcome_verb(enum outcome outcome) {
+  static const char *const verbs[] = {
+      [OUTCOME_ABSENT] = "is not listed",
+      [OUTCOME_UNLISTED] = "does not fail",
+      [OUTCOME_PASSED] = "passes",
+      [OUTCOME_SKIPPED] = "is skipped",
+      [OUTCOME_FAILED] = "fails",
+      [OUTCOME_TIMED_OUT] = "times out",
+      [OUTCOME_CRASHED] = "does not finish",
+  };
+  return verbs[outcome];
+}

@@ -1,0 +1,50 @@
+#include "cli/run/environment/program.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+char *program_path(const char *name) {
+  return strchr(name, '/') ? g_strdup(name) : g_find_program_in_path(name);
+}
+
+elf_file *program_open(const char *name) {
+  g_autofree char *path = program_path(name);
+  return path ? elf_file_open(path) : NULL;
+}
+
+static bool gains_privileges(const elf_file *file) {
+  struct stat status;
+  if (stat(file->path, &status) != 0)
+    return false;
+  return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+         ((status.st_mode & S_ISGID) && status.st_gid != getgid()) ||
+         (getuid() != 0 && getxattr(file->path, "security.capability", NULL, 0) > 0);
+}
+
+const char *static_runtime_obstacle(const elf_file *file) {
+  g_autoptr(GHashTable) defined = elf_file_symbols(file, SYMBOLS_DEFINED);
+  // A stripped file gives itself away by kernels that it registers with no shared runtime.
+  bool registers_by_itself = elf_file_has_section(file, ".nvFatBinSegment") &&
+                             !elf_file_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary");
+  if (registers_by_itself || g_hash_table_contains(defined, "cudaGetLastError"))
+    return "has the CUDA runtime linked in statically, where no preload can see its calls; link it with "
+           "nvcc -cudart shared (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)";
+  if (g_hash_table_contains(defined, "hipGetLastError"))
+    return "has the HIP runtime linked in statically, where no preload can see its calls; link it with the "
+           "shared libamdhip64.so";
+  return NULL;
+}
+
+const char *preload_obstacle(const elf_file *file) {
+  if (file->header.e_ident[EI_CLASS] == ELFCLASS32)
+    return "is a 32-bit program; hiperr works only in 64-bit programs for x86-64";
+  if (!elf_file_is_x86_64(file))
+    return "is built for another processor; hiperr works only in 64-bit programs for x86-64";
+  if (!elf_file_is_dynamic(file))
+    return "is statically linked, so nothing can be preloaded into it; link it without -static";
+  if (gains_privileges(file))
+    return "is setuid, setgid or has file capabilities, so the loader ignores LD_PRELOAD; run a plain copy";
+  return static_runtime_obstacle(file);
+}
