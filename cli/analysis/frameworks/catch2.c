@@ -2,7 +2,6 @@
 // title.
 #include "cli/analysis/frameworks/binaries/initializers.h"
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/patterns.h"
 #include "cli/text.h"
 
 #include <stdlib.h>
@@ -94,38 +93,46 @@ static bool is_instance(const char *printed, const char *test) {
   return !*printed || g_str_has_prefix(printed, before_type);
 }
 
-// A test that has something to say is announced between two rules: its title, then its sections, indented.
-enum { OUTSIDE, BEFORE_TITLE, IN_TITLE, IN_SECTIONS, RULE_WIDTH = 79 };
+// A test that has something to say gets a heading between two lines of dashes: its title, which may be
+// wrapped, and then its sections, indented.
+struct catch2_heading {
+  enum { OUTSIDE, BEFORE_TITLE, IN_TITLE, IN_SECTIONS } place;
+  size_t title_indent; // of the title's further lines
+  char title[4096];    // of the latest heading
+};
 
-static bool is_rule(const char *line) {
-  return strspn(line, "-") == RULE_WIDTH && !line[RULE_WIDTH];
+static bool is_dashes(const char *line) {
+  enum { WIDTH = 79 };
+  return strspn(line, "-") == WIDTH && !line[WIDTH];
 }
 
-static void read_heading(struct reading *reading, const char *line) {
-  g_autofree char *so_far = g_steal_pointer(&reading->title);
+static void read_heading(struct catch2_heading *heading, const char *line) {
   size_t indent = strspn(line, " ");
-  if (reading->stage == BEFORE_TITLE) {
-    const char *colon = strstr(line, ": "); // further lines are indented to what follows it
-    *reading = (struct reading){IN_TITLE, colon ? colon + 2 - line : 0, g_strdup(line)};
-  } else if (reading->stage == IN_TITLE && (indent == reading->number || indent == 0) &&
-             strlen(so_far) < 4096) {
-    reading->title = g_strconcat(so_far, " ", line + indent, NULL);
+  if (heading->place == BEFORE_TITLE) {
+    const char *colon = strstr(line, ": ");
+    heading->place = IN_TITLE;
+    heading->title_indent = colon ? colon + 2 - line : 0;
+    g_strlcpy(heading->title, line, sizeof heading->title);
+  } else if (heading->place == IN_TITLE && (indent == heading->title_indent || indent == 0)) {
+    g_strlcat(heading->title, " ", sizeof heading->title);
+    if (g_strlcat(heading->title, line + indent, sizeof heading->title) >= sizeof heading->title)
+      heading->place = OUTSIDE; // the dashes were the program's own
   } else {
-    // A rule that was the program's own has no second one.
-    *reading = (struct reading){indent ? IN_SECTIONS : OUTSIDE, 0, g_steal_pointer(&so_far)};
+    heading->place = indent ? IN_SECTIONS : OUTSIDE;
   }
 }
 
-static bool read_line(struct outcomes *outcomes, struct reading *reading, const char *line) {
-  if (is_rule(line)) {
-    reading->stage = reading->stage == OUTSIDE || reading->stage == BEFORE_TITLE ? BEFORE_TITLE : OUTSIDE;
-  } else if (reading->stage != OUTSIDE) {
-    read_heading(reading, line);
-  }
-  if (reading->title && g_str_has_suffix(line, ": FAILED:")) {
-    outcomes_add(outcomes, reading->title, OUTCOME_FAILED);
-  } else if (reading->title && g_str_has_suffix(line, ": SKIPPED:")) {
-    outcomes_add(outcomes, reading->title, OUTCOME_SKIPPED);
+static bool read_line(struct outcomes *outcomes, void *state, const char *line) {
+  struct catch2_heading *heading = state;
+  if (is_dashes(line))
+    heading->place = heading->place == OUTSIDE || heading->place == BEFORE_TITLE ? BEFORE_TITLE : OUTSIDE;
+  else if (heading->place != OUTSIDE)
+    read_heading(heading, line);
+
+  if (*heading->title && g_str_has_suffix(line, ": FAILED:")) {
+    outcomes_add(outcomes, heading->title, OUTCOME_FAILED);
+  } else if (*heading->title && g_str_has_suffix(line, ": SKIPPED:")) {
+    outcomes_add(outcomes, heading->title, OUTCOME_SKIPPED);
   } else if (g_str_has_prefix(line, "test cases: ") || g_str_equal(line, "No tests ran")) {
     outcomes_add_totals(outcomes, line);
   } else if (g_str_has_prefix(line, "All tests passed (")) {
@@ -137,9 +144,10 @@ static bool read_line(struct outcomes *outcomes, struct reading *reading, const 
 }
 
 const struct framework catch2 = {
+    .namespace = "Catch::",
     .mark = "5Catch",
-    .scope = "Catch::",
     .find_tests = find_tests,
     .is_instance = is_instance,
     .read_line = read_line,
+    .state_size = sizeof(struct catch2_heading),
 };

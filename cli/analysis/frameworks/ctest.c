@@ -1,13 +1,10 @@
 // CTest. It prints only names and verdicts, and keeps each test's command and output in a log.
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/patterns.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { OUTSIDE, RUNNING };
 
 static enum outcome outcome_in(const char *verdict) {
   static const struct {
@@ -25,22 +22,23 @@ static enum outcome outcome_in(const char *verdict) {
 
 // CTest may show the output of failed tests alone, so what other frameworks print under it cannot be
 // compared.
-static bool read_line(struct outcomes *outcomes, struct reading *reading, const char *line) {
+static bool read_line(struct outcomes *outcomes, void *state, const char *line) {
+  bool *is_running = state;
   static const char project[] = "Test project ";
   if (g_str_has_prefix(line, project) && line[strlen(project)] == '/') {
     g_ptr_array_add(outcomes->ctest_folders, g_strdup(line + strlen(project)));
     outcomes->saw_framework = true;
-    reading->stage = RUNNING;
+    *is_running = true;
   } else if (g_str_has_prefix(line, "Total Test time (real) =")) {
-    reading->stage = OUTSIDE;
-  } else if (reading->stage == RUNNING && strstr(line, " ...")) {
+    *is_running = false;
+  } else if (*is_running && strstr(line, " ...")) {
     // The name may hold dots too: the padding is the last, and a crash puts some words before its verdict.
     g_auto(GStrv) result =
         match("^[ \\d/]*Test +#\\d+: (.+) \\.{3,}(?:[\\w ]*(?=\\*))?((?:\\*\\*\\*|   Passed).*)", line);
     if (result)
       outcomes_add(outcomes, result[1], outcome_in(result[2]));
   }
-  return reading->stage == RUNNING;
+  return *is_running;
 }
 
 static char **split_command(const char *quoted) {
@@ -104,4 +102,4 @@ static void finish(struct outcomes *outcomes, void (*feed)(struct outcomes *, co
   }
 }
 
-const struct framework ctest = {.read_line = read_line, .finish = finish};
+const struct framework ctest = {.read_line = read_line, .state_size = sizeof(bool), .finish = finish};

@@ -6,9 +6,12 @@
 #include "cli/analysis/frameworks/results/outcomes.h"
 
 struct framework {
+  // Its own code.
+  const char *namespace;       // as in "testing::"
+  const char *const *packages; // the folders of its Python packages, as in "/_pytest/", up to a NULL
+
   // Compiled tests.
-  const char *mark;  // text that a binary holds if it has the framework or tests of it, stripped or not
-  const char *scope; // part of the name of the framework's function that calls a test
+  const char *mark; // text that a binary holds if it has the framework or tests of it, stripped or not
   void (*find_tests)(struct test_functions *functions);
   // The test that a function is or lies within, by its short name alone.
   const char *(*test_of_function)(struct test_functions *functions, const char *function);
@@ -22,8 +25,10 @@ struct framework {
   // Whether the name that the framework prints belongs to the test as the above name it.
   bool (*is_instance)(const char *printed, const char *test);
 
-  // Takes a line of output without colours. True if no other framework is to see it.
-  bool (*read_line)(struct outcomes *outcomes, struct reading *reading, const char *line);
+  // Takes a line of output without colours. True if no other framework is to see it. `state` is what it
+  // keeps from line to line: `state_size` bytes, which start as zeros.
+  bool (*read_line)(struct outcomes *outcomes, void *state, const char *line);
+  size_t state_size;
   // After the last line. `feed` reads further output that the framework has put elsewhere.
   void (*finish)(struct outcomes *outcomes, void (*feed)(struct outcomes *, const char *, size_t));
 

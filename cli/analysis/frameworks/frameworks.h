@@ -1,8 +1,10 @@
+// The test frameworks that hiperr knows. Where two could answer, the earlier one does.
 #pragma once
 
 #include "cli/analysis/frameworks/framework.h"
 
-enum { FRAMEWORK_COUNT = 6 };
+extern const struct framework ctest, googletest, catch2, doctest, pytest, unittest;
 
-// Where two could answer, the earlier one does.
-extern const struct framework *const frameworks[FRAMEWORK_COUNT];
+static const struct framework *const frameworks[] = {&ctest,   &googletest, &catch2,
+                                                     &doctest, &pytest,     &unittest};
+enum { FRAMEWORK_COUNT = G_N_ELEMENTS(frameworks) };

@@ -3,7 +3,6 @@
 #include "cli/analysis/flow/frame.h"
 #include "cli/analysis/frameworks/binaries/virtual_tables.h"
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/patterns.h"
 #include "cli/text.h"
 
 #include <stdlib.h>
@@ -156,7 +155,7 @@ static bool is_instance(const char *printed, const char *test) {
          g_strv_contains((const char *const *)suite_parts, wanted[0]);
 }
 
-static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED struct reading *reading, const char *line) {
+static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED void *state, const char *line) {
   if (!strstr(line, " ] "))
     return false;
   // With --gtest_brief=1 these totals are all that is said of the tests that do not fail.
@@ -210,8 +209,8 @@ static bool select_test(const char *test, char **instances, G_GNUC_UNUSED const 
 }
 
 const struct framework googletest = {
+    .namespace = "testing::",
     .mark = "7testing",
-    .scope = "testing::",
     .find_tests = find_tests,
     .test_of_function = test_of_function,
     .role_of_callee = role_of_callee,

@@ -20,9 +20,11 @@ static void remove_colours(char *line) {
 
 static void read_line(struct outcomes *outcomes, GString *line) {
   remove_colours(line->str);
-  g_array_set_size(outcomes->readings, FRAMEWORK_COUNT);
+  GPtrArray *states = outcomes->parser_states;
+  for (size_t i = states->len; i < FRAMEWORK_COUNT; i++)
+    g_ptr_array_add(states, g_malloc0(frameworks[i]->state_size));
   for (size_t i = 0; i < FRAMEWORK_COUNT && *line->str; i++)
-    if (frameworks[i]->read_line(outcomes, &g_array_index(outcomes->readings, struct reading, i), line->str))
+    if (frameworks[i]->read_line(outcomes, states->pdata[i], line->str))
       break;
   g_string_truncate(line, 0);
 }

@@ -1,6 +1,5 @@
 // pytest, with or without the workers of pytest-xdist. It keeps the running test's id in a variable.
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/patterns.h"
 #include "cli/text.h"
 
 #include <string.h>
@@ -36,7 +35,7 @@ static enum outcome outcome_in(const char *verdict) {
 #define TOTAL "\\d+ (?:x?passed|x?failed|skipped|deselected|warnings?|errors?)"
 #define ID "([^\\s\\[][^\\[]*?::[^\\s\\[]+(?:\\[.*?\\])?)"
 
-static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED struct reading *reading, const char *line) {
+static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED void *state, const char *line) {
   if (strstr(line, "::")) {
     // The closing summary and the workers put the verdict first, and -v puts it last.
     g_auto(GStrv) first = match("^(?:\\[gw\\d+\\] (?:\\[.*?\\] )?)?" VERDICT " " ID "(?: - .*| *)$", line);
@@ -82,6 +81,7 @@ static bool select_test(const char *test, G_GNUC_UNUSED char **instances, const 
 }
 
 const struct framework pytest = {
+    .packages = (const char *const[]){"/_pytest/", "/pluggy/", NULL},
     .test_of_script = test_of_script,
     .is_in_first_fingerprints = true,
     .is_instance = is_instance,

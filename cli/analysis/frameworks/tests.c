@@ -62,7 +62,7 @@ static struct found_test find_by_name(struct test_finder *finder, const struct c
 
 // A framework calls its tests through pointers.
 static bool may_call_test(const struct machine_frame *frame, const struct framework *framework) {
-  if (frame->functions && *frame->functions && !strstr(*frame->functions, framework->scope))
+  if (frame->functions && *frame->functions && !strstr(*frame->functions, framework->namespace))
     return false;
   struct instruction call = {
       .next = binary_function_at(code_binary(frame->code), frame->return_address - 1).start};
@@ -111,6 +111,21 @@ struct found_test test_finder_find(struct test_finder *finder, const struct call
     found.fingerprint_name = frameworks[i]->is_in_first_fingerprints ? test : NULL;
   }
   return found;
+}
+
+bool is_framework_function(const char *function) {
+  for (size_t i = 0; function && i < FRAMEWORK_COUNT; i++)
+    if (frameworks[i]->namespace && g_str_has_prefix(function, frameworks[i]->namespace))
+      return true;
+  return false;
+}
+
+bool is_framework_script(const char *path) {
+  for (size_t i = 0; path && i < FRAMEWORK_COUNT; i++)
+    for (const char *const *package = frameworks[i]->packages; package && *package; package++)
+      if (strstr(path, *package))
+        return true;
+  return false;
 }
 
 bool test_is_instance(const char *printed, const char *test) {

@@ -19,6 +19,10 @@ struct found_test test_finder_find(struct test_finder *finder, const struct call
 // The test that a function is or lies within, by its short name alone; else NULL.
 const char *test_of_function(struct test_finder *finder, struct code *code, const char *function);
 
+// Whether a function, by its qualified name, or a Python file is a framework's own. Either may be NULL.
+bool is_framework_function(const char *function);
+bool is_framework_script(const char *path);
+
 // Whether a name that a framework has printed belongs to the test.
 bool test_is_instance(const char *printed, const char *test);
 

@@ -1,6 +1,5 @@
 // Python's unittest. Its own frames, which call a test's methods, are on the Python stack.
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/frameworks/patterns.h"
 #include "cli/analysis/python/source.h"
 #include "cli/text.h"
 
@@ -81,13 +80,18 @@ static void read_totals(struct outcomes *outcomes, size_t ran, const char *verdi
   outcomes_add_total(outcomes, OUTCOME_PASSED, ran - MIN(ran, skipped + failed));
 }
 
-static bool read_line(struct outcomes *outcomes, struct reading *reading, const char *line) {
-  enum { OUTSIDE, BEFORE_VERDICT };
-  if (reading->stage == BEFORE_VERDICT &&
-      (g_str_has_prefix(line, "OK") || g_str_has_prefix(line, "FAILED (") ||
-       g_str_has_prefix(line, "NO TESTS RAN"))) {
-    read_totals(outcomes, reading->number, line);
-    reading->stage = OUTSIDE;
+// The number of tests stands some lines above the verdict.
+struct unittest_summary {
+  bool awaits_verdict;
+  size_t ran;
+};
+
+static bool read_line(struct outcomes *outcomes, void *state, const char *line) {
+  struct unittest_summary *summary = state;
+  if (summary->awaits_verdict && (g_str_has_prefix(line, "OK") || g_str_has_prefix(line, "FAILED (") ||
+                                  g_str_has_prefix(line, "NO TESTS RAN"))) {
+    read_totals(outcomes, summary->ran, line);
+    summary->awaits_verdict = false;
     return true;
   }
   bool names_test = strstr(line, " (");
@@ -96,7 +100,7 @@ static bool read_line(struct outcomes *outcomes, struct reading *reading, const 
   g_auto(GStrv) verbose =
       names_test ? match("^" TEST " \\.\\.\\. (ok$|skipped |expected failure$)", line) : NULL;
   if (ran)
-    *reading = (struct reading){BEFORE_VERDICT, strtoull(ran[1], NULL, 10), NULL};
+    *summary = (struct unittest_summary){true, strtoull(ran[1], NULL, 10)};
   else if (failed)
     add_test(outcomes, failed, OUTCOME_FAILED);
   else if (verbose)
@@ -105,4 +109,9 @@ static bool read_line(struct outcomes *outcomes, struct reading *reading, const 
 }
 
 const struct framework unittest = {
-    .test_of_script = test_of_script, .is_instance = is_instance, .read_line = read_line};
+    .packages = (const char *const[]){"/unittest/", NULL},
+    .test_of_script = test_of_script,
+    .is_instance = is_instance,
+    .read_line = read_line,
+    .state_size = sizeof(struct unittest_summary),
+};

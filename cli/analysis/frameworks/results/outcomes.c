@@ -13,10 +13,6 @@ static void free_test(void *data) {
   g_free(test);
 }
 
-static void clear_reading(void *reading) {
-  g_free(((struct reading *)reading)->title);
-}
-
 struct outcomes *outcomes_new(void) {
   struct outcomes *outcomes = g_new(struct outcomes, 1);
   *outcomes = (struct outcomes){.tests = g_ptr_array_new_with_free_func(free_test),
@@ -24,8 +20,7 @@ struct outcomes *outcomes_new(void) {
                                 .ctest_folders = g_ptr_array_new_with_free_func(g_free),
                                 .output = g_string_new(NULL),
                                 .errors = g_string_new(NULL),
-                                .readings = g_array_new(false, true, sizeof(struct reading))};
-  g_array_set_clear_func(outcomes->readings, clear_reading);
+                                .parser_states = g_ptr_array_new_with_free_func(g_free)};
   return outcomes;
 }
 
@@ -35,7 +30,7 @@ void outcomes_free(struct outcomes *outcomes) {
   g_ptr_array_unref(outcomes->ctest_folders);
   g_string_free(outcomes->output, true);
   g_string_free(outcomes->errors, true);
-  g_array_unref(outcomes->readings);
+  g_ptr_array_unref(outcomes->parser_states);
   g_free(outcomes);
 }
 
@@ -74,6 +69,18 @@ void outcomes_add_totals(struct outcomes *outcomes, const char *text) {
                      number_before(text, " skipped") + number_before(text, " xfailed"));
   outcomes_add_total(outcomes, OUTCOME_FAILED,
                      number_before(text, " failed") + number_before(text, " error"));
+}
+
+char **match(const char *pattern, const char *text) {
+  static GHashTable *compiled;
+  if (!compiled)
+    compiled = g_hash_table_new(NULL, NULL);
+  if (!g_hash_table_contains(compiled, pattern))
+    g_hash_table_insert(compiled, (void *)pattern, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+  g_autoptr(GMatchInfo) found = NULL;
+  return g_regex_match(g_hash_table_lookup(compiled, pattern), text, 0, &found)
+             ? g_match_info_fetch_all(found)
+             : NULL;
 }
 
 const struct test *outcomes_find(const struct outcomes *outcomes, const char *name) {

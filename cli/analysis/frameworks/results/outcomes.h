@@ -25,13 +25,6 @@ struct test {
   struct outcomes *inner; // the tests in its output
 };
 
-// What a framework remembers from line to line.
-struct reading {
-  int stage;
-  size_t number;
-  char *title;
-};
-
 struct outcomes {
   GPtrArray *tests; // those that were named, in the order of their first appearance
   GHashTable *by_name;
@@ -40,7 +33,7 @@ struct outcomes {
   size_t listed_since_total[OUTCOME_COUNT];
   GPtrArray *ctest_folders;
   GString *output, *errors; // the unfinished lines of stdout and stderr
-  GArray *readings;         // a struct reading for each framework
+  GPtrArray *parser_states; // one for each framework
 };
 
 struct outcomes *outcomes_new(void);
@@ -51,6 +44,9 @@ struct test *outcomes_add(struct outcomes *outcomes, const char *name, enum outc
 void outcomes_add_total(struct outcomes *outcomes, enum outcome outcome, size_t total);
 // The totals in a text such as "2 failed, 1 passed".
 void outcomes_add_totals(struct outcomes *outcomes, const char *text);
+
+// The whole match of a regular expression and its groups, or NULL; for g_strfreev. `pattern` is a literal.
+char **match(const char *pattern, const char *text);
 
 // Never NULL. A test that was not named has the outcome of those that were only counted, or OUTCOME_ABSENT.
 const struct test *outcomes_find(const struct outcomes *outcomes, const char *name);
