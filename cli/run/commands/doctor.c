@@ -69,14 +69,6 @@ static void check_settings(void) {
     problem("a HIPERR_ variable has a wrong value, which would end the program with status 125");
 }
 
-// NULL unless the file is a runtime. hiperr's own libraries have the readers too, but register no kernels.
-static const struct api_names *api_of(const elf_file *file) {
-  g_autoptr(GHashTable) exports = elf_file_symbols(file, SYMBOLS_EXPORTED);
-  if (g_hash_table_contains(exports, "__hipRegisterFatBinary"))
-    return &hip_names;
-  return g_hash_table_contains(exports, "__cudaRegisterFatBinary") ? &cuda_names : NULL;
-}
-
 static bool is_in_set(const char *symbol, void *set) {
   return g_hash_table_contains(set, symbol);
 }
@@ -92,7 +84,7 @@ static void describe_runtime(const elf_file *runtime) {
 }
 
 static void check_imports(const elf_file *module, const elf_file *runtime) {
-  const struct api_names *api = api_of(runtime);
+  const struct api_names *api = platform_of_runtime(runtime) == PLATFORM_HIP ? &hip_names : &cuda_names;
   g_autoptr(GHashTable) exports = elf_file_symbols(runtime, SYMBOLS_EXPORTED);
   g_autoptr(GHashTable) imports = elf_file_symbols(module, SYMBOLS_IMPORTED);
   g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(imports), (GCompareFunc)strcmp);
@@ -120,8 +112,8 @@ static GPtrArray *find_runtimes(const struct dependencies *dependencies) {
     g_ptr_array_add(runtimes, chosen_runtime);
   for (unsigned i = 0; i < dependencies->files->len; i++) {
     elf_file *file = dependencies->files->pdata[i];
-    const struct api_names *api = api_of(file);
-    if (api && !(chosen_runtime && api == &hip_names))
+    unsigned platform = platform_of_runtime(file);
+    if (platform && !(chosen_runtime && platform == PLATFORM_HIP))
       g_ptr_array_add(runtimes, file);
   }
   for (unsigned i = 0; i < runtimes->len; i++)
@@ -146,7 +138,7 @@ static void explain_missing_runtime(const char *soname) {
   struct dependencies found = find_usual_runtimes();
   g_autofree char *installed = NULL;
   for (unsigned i = 0; !installed && i < found.files->len; i++)
-    if (api_of(found.files->pdata[i]) == &hip_names)
+    if (platform_of_runtime(found.files->pdata[i]) == PLATFORM_HIP)
       installed = realpath(((elf_file *)found.files->pdata[i])->path, NULL);
   dependencies_clear(&found);
   problem(
@@ -203,7 +195,7 @@ static void check_dependencies(const elf_file *program) {
   check_module(program, runtimes);
   for (unsigned i = 0; i < found.files->len; i++) {
     const elf_file *library = found.files->pdata[i];
-    if (api_of(library) || g_str_has_prefix(basename(library->path), "libhiperr"))
+    if (platform_of_runtime(library) || g_str_has_prefix(basename(library->path), "libhiperr"))
       continue;
     check_module(library, runtimes);
     const char *obstacle = static_runtime_obstacle(library);
@@ -230,7 +222,7 @@ static void check_program(const char *name) {
   tell("program: %s", path);
   check_installation(program);
   const char *obstacle = program ? preload_obstacle(program) : NULL;
-  if (program && api_of(program))
+  if (program && platform_of_runtime(program))
     describe_runtime(program);
   else if (obstacle)
     problem("%s %s", path, obstacle);

@@ -53,7 +53,8 @@ static char *preload_list(const struct request *request, const char *runtime) {
   return g_string_free(list, false);
 }
 
-// AddressSanitizer otherwise aborts unless it is the first library.
+// AddressSanitizer otherwise aborts unless it is the first library. The library sets this as a default too,
+// for commands that replace the variable; the variable is for programs that have defaults of their own.
 static char **allow_preload_under_asan(char **variables) {
   static const char option[] = "verify_asan_link_order=0";
   const char *theirs = g_environ_getenv(variables, "ASAN_OPTIONS");

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/run/environment/program.h"
 
 static const char *const part_files[PART_COUNT] = {
     [PART_HIP] = "libhiperr.so",
@@ -47,8 +48,8 @@ static bool machine_has_nvidia_driver(void) {
 }
 
 bool part_suits(enum part part, const elf_file *program) {
-  bool hip = program && elf_file_needs(program, "libamdhip64");
-  bool cuda = program && elf_file_needs(program, "libcudart");
+  unsigned platforms = program ? linked_platforms(program) : 0;
+  bool hip = platforms & PLATFORM_HIP, cuda = platforms & PLATFORM_CUDA;
   if (part == PART_HIP)
     return hip || !cuda;
   return cuda || (!hip && machine_has_nvidia_driver());

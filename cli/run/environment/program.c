@@ -14,6 +14,41 @@ elf_file *program_open(const char *name) {
   return path ? elf_file_open(path) : NULL;
 }
 
+// hiperr's own libraries export most of a runtime's functions too, but register no kernels.
+static const struct {
+  enum platform platform;
+  const char *stem, *registers_kernels;
+} runtimes[] = {{PLATFORM_HIP, "libamdhip64", "__hipRegisterFatBinary"},
+                {PLATFORM_CUDA, "libcudart", "__cudaRegisterFatBinary"}};
+
+unsigned platform_of_name(const char *name) {
+  for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+    if (g_str_has_prefix(name, runtimes[i].stem))
+      return runtimes[i].platform;
+  return 0;
+}
+
+unsigned platform_of_runtime(const elf_file *file) {
+  for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+    if (elf_file_has_symbol(file, SYMBOLS_EXPORTED, runtimes[i].registers_kernels))
+      return runtimes[i].platform;
+  return 0;
+}
+
+unsigned linked_platforms(const elf_file *file) {
+  unsigned platforms = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+    platforms |= elf_file_needs(file, runtimes[i].stem) ? runtimes[i].platform : 0;
+  return platforms;
+}
+
+bool names_runtime(const char *bytes, size_t size) {
+  for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+    if (memmem(bytes, size, runtimes[i].stem, strlen(runtimes[i].stem)))
+      return true;
+  return false;
+}
+
 static bool gains_privileges(const elf_file *file) {
   struct stat status;
   if (stat(file->path, &status) != 0)

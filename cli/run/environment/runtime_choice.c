@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/analysis/binary/elf_file.h"
 #include "cli/input.h"
+#include "cli/run/environment/program.h"
 #include "cli/text.h"
 
 #define HIP_STEM "libamdhip64"
@@ -51,7 +51,7 @@ char *runtime_library_at(const char *path, GError **error) {
       return NULL;
   }
   g_autoptr(elf_file) file = elf_file_open(library);
-  if (!file || !elf_file_is_x86_64(file) || !elf_file_has_symbol(file, SYMBOLS_EXPORTED, "hipApiName"))
+  if (!file || !elf_file_is_x86_64(file) || platform_of_runtime(file) != PLATFORM_HIP)
     refuse(error, "%s is not AMD's HIP library for x86-64; expected a " HIP_STEM ".so, or a ROCm folder",
            library);
   else if (strchr(library, '\n'))

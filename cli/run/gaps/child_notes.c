@@ -55,12 +55,3 @@ void child_notes_judge(const char *path, struct gaps *gaps) {
     invocation_clear(&child);
   }
 }
-
-void unfollowed_programs_judge(GHashTable *programs, struct gaps *gaps) {
-  if (has_gap(gaps, GAP_UNFOLLOWED))
-    return;
-  g_autoptr(GPtrArray) sorted = text_set_sorted(programs);
-  for (unsigned i = 0; i < sorted->len; i++)
-    add_gap(gaps, GAP_UNFOLLOWED, sorted->pdata[i],
-            "it loaded HIP, and was started without hiperr in LD_PRELOAD");
-}

@@ -2,48 +2,45 @@
 
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/run/processes/process_table.h"
+#include "cli/run/environment/program.h"
+#include "cli/run/gaps/hip_use.h"
 #include "cli/text.h"
 
-// Looking takes at most one part in this many of a core, however many processes the machine has. It takes
-// the greater part while a process runs without hiperr, as that may load HIP at any moment.
-enum { CALM_REST_FACTOR = 200, WARY_REST_FACTOR = 20 };
-enum { MIN_REST_MS = 2, CALM_REST_MS = 20, PATIENCE_US = 2 * G_USEC_PER_SEC };
+// A poll is followed by a pause of this many times its cost. The fast rate applies while a process runs
+// without hiperr, as that may load HIP at any moment.
+enum { SLOW_PAUSE_FACTOR = 200, FAST_PAUSE_FACTOR = 20 };
+enum { MIN_PAUSE_MS = 2, MAX_PAUSE_MS = 20, MAX_WAIT_US = 2 * G_USEC_PER_SEC };
 
-static GHashTable *apart;      // pids
-static GHashTable *strangers;  // those of them that belong to no run
-static GHashTable *followed;   // images
-static GHashTable *unfollowed; // programs
+static GHashTable *ignored_pids;
+static GHashTable *unawaited_pids; // the ignored ones, and the running commands
+static GHashTable *followed_images;
+static GHashTable *unfollowed_programs; // a text set
 
-static GArray *list_descendants(GHashTable *others) {
-  siginfo_t ignored;
-  bool has_children = waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
-  return has_children ? living_descendants(others) : g_array_new(false, false, sizeof(struct process_status));
-}
-
-void descendants_disown(pid_t pid) {
-  g_hash_table_add(strangers, GINT_TO_POINTER(pid));
-  descendants_set_apart(pid, true);
+void descendants_ignore(pid_t pid) {
+  g_hash_table_add(ignored_pids, GINT_TO_POINTER(pid));
+  g_hash_table_add(unawaited_pids, GINT_TO_POINTER(pid));
 }
 
 void descendants_adopt(void) {
-  apart = g_hash_table_new(NULL, NULL);
-  strangers = g_hash_table_new(NULL, NULL);
-  followed = g_hash_table_new(NULL, NULL);
-  unfollowed = text_set_new();
-  ignore_present_processes(); // a shell that turns into hiperr leaves it its own children
+  ignored_pids = g_hash_table_new(NULL, NULL);
+  unawaited_pids = g_hash_table_new(NULL, NULL);
+  followed_images = g_hash_table_new(NULL, NULL);
+  unfollowed_programs = text_set_new();
+  // A shell that turns into hiperr leaves it its own children.
+  g_autoptr(GArray) inherited = living_descendants(ignored_pids);
+  for (unsigned i = 0; i < inherited->len; i++)
+    descendants_ignore(g_array_index(inherited, struct descendant, i).pid);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void descendants_set_apart(pid_t pid, bool is_apart) {
-  if (is_apart)
-    g_hash_table_add(apart, GINT_TO_POINTER(pid));
+void descendants_set_running(pid_t command, bool is_running) {
+  if (is_running)
+    g_hash_table_add(unawaited_pids, GINT_TO_POINTER(command));
   else
-    g_hash_table_remove(apart, GINT_TO_POINTER(pid));
+    g_hash_table_remove(unawaited_pids, GINT_TO_POINTER(command));
 }
 
 static gint64 processor_time(void) {
@@ -52,41 +49,60 @@ static gint64 processor_time(void) {
   return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
 
-// Returns whether it runs without hiperr.
-static bool look_at(const struct process_status *process) {
-  if (g_hash_table_contains(followed, GSIZE_TO_POINTER(process->image)))
-    return false;
-  unsigned libraries = mapped_libraries(process->pid);
-  if (libraries & MAPS_HIPERR) {
-    g_hash_table_add(followed, GSIZE_TO_POINTER(process->image));
-    return false;
+// Sets of platforms.
+struct loaded_platforms {
+  unsigned runtimes, followed;
+};
+
+static struct loaded_platforms platforms_of(pid_t pid) {
+  struct loaded_platforms loaded = {0};
+  g_auto(GStrv) names = loaded_files(pid);
+  for (char **name = names; *name; name++) {
+    loaded.runtimes |= platform_of_name(*name);
+    loaded.followed |= g_str_has_prefix(*name, "libhiperr.") ? PLATFORM_HIP : 0;
+    loaded.followed |= g_str_has_prefix(*name, "libhiperr-nvidia.") ? PLATFORM_CUDA : 0;
   }
-  if (libraries & MAPS_HIP || libraries == MAPS_CUDA) {
+  return loaded;
+}
+
+// Returns whether it runs without hiperr.
+static bool poll_process(const struct descendant *process) {
+  if (g_hash_table_contains(followed_images, GSIZE_TO_POINTER(process->image)))
+    return false;
+  struct loaded_platforms loaded = platforms_of(process->pid);
+  if (loaded.followed & PLATFORM_HIP) {
+    g_hash_table_add(followed_images, GSIZE_TO_POINTER(process->image));
+  } else if (loaded.runtimes & ~loaded.followed) {
     struct invocation invocation = invocation_of(process->pid);
-    text_set_add(unfollowed, invocation.program);
+    text_set_add(unfollowed_programs, invocation.program);
     invocation_clear(&invocation);
   }
-  return !(libraries & MAPS_HIPERR_NVIDIA);
+  return !loaded.followed;
 }
 
-int descendants_look(void) {
-  static gint64 next_look;
-  static bool is_wary;
-  if (g_get_monotonic_time() >= next_look) {
+int descendants_poll(void) {
+  static gint64 next_poll;
+  static bool is_fast;
+  if (g_get_monotonic_time() >= next_poll) {
     gint64 before = processor_time();
-    g_autoptr(GArray) processes = list_descendants(strangers);
-    is_wary = false;
+    g_autoptr(GArray) processes = living_descendants(ignored_pids);
+    is_fast = false;
     for (unsigned i = 0; i < processes->len; i++)
-      is_wary |= look_at(&g_array_index(processes, struct process_status, i));
+      is_fast |= poll_process(&g_array_index(processes, struct descendant, i));
     gint64 cost = processor_time() - before;
-    next_look = g_get_monotonic_time() + cost * (is_wary ? WARY_REST_FACTOR : CALM_REST_FACTOR);
+    next_poll = g_get_monotonic_time() + cost * (is_fast ? FAST_PAUSE_FACTOR : SLOW_PAUSE_FACTOR);
   }
-  gint64 rest_ms = (next_look - g_get_monotonic_time()) / 1000 + 1;
-  return is_wary ? (int)CLAMP(rest_ms, MIN_REST_MS, CALM_REST_MS) : CALM_REST_MS;
+  gint64 pause_ms = (next_poll - g_get_monotonic_time()) / 1000 + 1;
+  return is_fast ? (int)CLAMP(pause_ms, MIN_PAUSE_MS, MAX_PAUSE_MS) : MAX_PAUSE_MS;
 }
 
-GHashTable *descendants_unfollowed(void) {
-  return unfollowed;
+void descendants_add_gaps(struct gaps *gaps) {
+  if (has_gap(gaps, GAP_UNFOLLOWED))
+    return;
+  g_autoptr(GPtrArray) programs = text_set_sorted(unfollowed_programs);
+  for (unsigned i = 0; i < programs->len; i++)
+    add_gap(gaps, GAP_UNFOLLOWED, programs->pdata[i],
+            "it loaded HIP, and was started without hiperr in LD_PRELOAD");
 }
 
 static bool is_shell(const char *program) {
@@ -98,31 +114,32 @@ static bool is_shell(const char *program) {
   return found;
 }
 
-// What to say of the process, or NULL if nothing connects it with HIP. The caller frees it.
-static char *suspicion_of(pid_t pid, const struct invocation *invocation) {
+// What connects the process with HIP, as in "had loaded HIP"; NULL if nothing does.
+static const char *tie_to_hip(pid_t pid, const struct invocation *invocation) {
   if (!invocation->program)
     return NULL;
-  if (mapped_libraries(pid) & (MAPS_HIP | MAPS_CUDA))
-    return g_strdup("had loaded HIP");
+  if (platforms_of(pid).runtimes)
+    return "had loaded HIP";
   const char *file = file_that_uses_hip(invocation);
   if (file)
-    return g_strdup_printf("may use HIP through %s", file);
-  return is_shell(invocation->program) ? g_strdup("may start any program") : NULL;
+    return intern_printf("may use HIP through %s", file);
+  return is_shell(invocation->program) ? "may start any program" : NULL;
 }
 
-// Returns whether there is one. With `gaps`, it also gives up on each.
-static bool find_suspects(struct gaps *gaps) {
-  g_autoptr(GArray) processes = list_descendants(apart);
+// Returns whether a process that may use HIP is still there. With `gaps`, each becomes a gap, and is ignored
+// from then on.
+static bool find_survivors(struct gaps *gaps) {
+  g_autoptr(GArray) processes = living_descendants(unawaited_pids);
   bool found = false;
   for (unsigned i = 0; i < processes->len; i++) {
-    pid_t pid = g_array_index(processes, struct process_status, i).pid;
+    pid_t pid = g_array_index(processes, struct descendant, i).pid;
     struct invocation invocation = invocation_of(pid);
-    g_autofree char *suspicion = suspicion_of(pid, &invocation);
-    found |= suspicion != NULL;
-    if (suspicion && gaps) {
+    const char *tie = tie_to_hip(pid, &invocation);
+    found |= tie != NULL;
+    if (tie && gaps) {
       add_gap(gaps, GAP_OUTLIVED, invocation.program,
-              "a process that %s was still running when the command ended", suspicion);
-      descendants_disown(pid);
+              "a process that %s was still running when the command ended", tie);
+      descendants_ignore(pid);
     }
     invocation_clear(&invocation);
   }
@@ -130,15 +147,15 @@ static bool find_suspects(struct gaps *gaps) {
 }
 
 void descendants_await(struct gaps *gaps) {
-  gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
+  gint64 deadline = g_get_monotonic_time() + MAX_WAIT_US;
   // One listing misses a process that passes its work to a new child just then.
-  for (int clean_looks = 0; clean_looks < 2;) {
+  for (int empty_listings = 0; empty_listings < 2;) {
     bool is_last = g_get_monotonic_time() >= deadline;
-    bool found = find_suspects(is_last ? gaps : NULL);
+    bool found = find_survivors(is_last ? gaps : NULL);
     if (is_last)
       return;
-    clean_looks = found ? 0 : clean_looks + 1;
+    empty_listings = found ? 0 : empty_listings + 1;
     if (found)
-      g_usleep(CALM_REST_MS * 1000UL);
+      g_usleep(MAX_PAUSE_MS * 1000UL);
   }
 }

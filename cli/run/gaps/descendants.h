@@ -1,4 +1,4 @@
-// Looks at the processes below this one, for HIP that runs where hiperr does not see it.
+// Polls the processes below this one, for HIP that runs where hiperr does not see it.
 #pragma once
 
 #include <stdbool.h>
@@ -10,17 +10,18 @@
 void descendants_adopt(void);
 
 // The process, its group and its descendants belong to no run.
-void descendants_disown(pid_t pid);
+void descendants_ignore(pid_t pid);
 
-// While set, the process, its group and its descendants belong to another run, and are not waited for.
-void descendants_set_apart(pid_t pid, bool is_apart);
+// While a command is running, its group and its descendants are not waited for when another command ends.
+void descendants_set_running(pid_t command, bool is_running);
 
 // While a command runs: looks for processes that have loaded a runtime without hiperr. Returns after how many
 // milliseconds, well below a second, to call it again.
-int descendants_look(void);
+int descendants_poll(void);
 
-// The programs that those looks have found, as a text set.
-GHashTable *descendants_unfollowed(void);
+// Makes a gap of each program that the polls have found, unless there is such a gap already. Those come from
+// the notes on children, which also tell why a child was not followed.
+void descendants_add_gaps(struct gaps *gaps);
 
 // After a command has ended: gives those that may yet use HIP a moment to end, and makes a gap of the rest.
 void descendants_await(struct gaps *gaps);

@@ -5,6 +5,7 @@
 
 #include "cli/analysis/binary/dependencies.h"
 #include "cli/input.h"
+#include "cli/run/environment/program.h"
 #include "cli/text.h"
 
 // Scripts name scripts, and any word may be a file's name.
@@ -13,33 +14,12 @@ enum { MAX_SCRIPT_BYTES = 256 << 10, MAX_SCRIPTS = 16 };
 
 enum trait { LINKS_RUNTIME = 1, NAMES_RUNTIME = 2, RUNS_OTHERS = 4, IS_ELF = 8, IS_PROGRAM = 16 };
 
-struct invocation invocation_new(void) {
-  return (struct invocation){.arguments = g_ptr_array_new_with_free_func(g_free),
-                             .variables = g_ptr_array_new_with_free_func(g_free)};
-}
-
-void invocation_clear(struct invocation *invocation) {
-  g_free(invocation->program);
-  g_free(invocation->folder);
-  g_ptr_array_unref(invocation->arguments);
-  g_ptr_array_unref(invocation->variables);
-}
-
 static const char *variable_of(const struct invocation *invocation, const char *assignment,
                                const char *otherwise) {
   for (unsigned i = 0; i < invocation->variables->len; i++)
     if (g_str_has_prefix(invocation->variables->pdata[i], assignment))
       return (char *)invocation->variables->pdata[i] + strlen(assignment);
   return otherwise;
-}
-
-static bool names_a_runtime(const char *text, size_t size) {
-  return memmem(text, size, "libamdhip64", strlen("libamdhip64")) ||
-         memmem(text, size, "libcudart", strlen("libcudart"));
-}
-
-static bool links_runtime(const elf_file *file) {
-  return elf_file_needs(file, "libamdhip64") || elf_file_needs(file, "libcudart");
 }
 
 static bool runs_others(const elf_file *file) {
@@ -58,7 +38,7 @@ static unsigned traits_of_libraries(const elf_file *file, const char *library_pa
   unsigned traits = 0;
   for (unsigned i = 0; i < found.files->len; i++) {
     const elf_file *library = found.files->pdata[i];
-    if (links_runtime(library))
+    if (linked_platforms(library))
       traits |= LINKS_RUNTIME;
     if (elf_file_has_symbol(library, SYMBOLS_IMPORTED, "system")) // as an interpreter's library does
       traits |= RUNS_OTHERS;
@@ -72,10 +52,10 @@ static unsigned read_traits(const char *path, const char *library_path) {
   if (!file)
     return 0;
   unsigned form = IS_ELF | (elf_file_has_section(file, ".interp") ? IS_PROGRAM : 0);
-  if (links_runtime(file) || elf_file_has_section(file, ".nvFatBinSegment"))
+  if (linked_platforms(file) || elf_file_has_section(file, ".nvFatBinSegment"))
     return form | LINKS_RUNTIME;
   const Elf_Data *constants = section_named(file->elf, ".rodata");
-  bool names = constants && names_a_runtime(constants->d_buf, constants->d_size);
+  bool names = constants && names_runtime(constants->d_buf, constants->d_size);
   return form | (names ? NAMES_RUNTIME : 0) | (runs_others(file) ? RUNS_OTHERS : 0) |
          (elf_file_needs(file, "") ? traits_of_libraries(file, library_path) : 0);
 }
@@ -157,7 +137,7 @@ static void examine_after(struct search *search, const char *before, const char 
 static void examine_text(struct search *search, const char *text, const char *owner) {
   g_auto(GStrv) words = g_strsplit_set(text, BETWEEN_WORDS, -1);
   search->builds = g_strv_contains((const char *const *)words, "-o");
-  if (!search->found && !search->builds && names_a_runtime(text, strlen(text)))
+  if (!search->found && !search->builds && names_runtime(text, strlen(text)))
     search->found = owner;
   for (char **word = words; *word; word++)
     examine_after(search, word == words ? "" : word[-1], *word, owner);

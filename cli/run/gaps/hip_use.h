@@ -1,18 +1,7 @@
 // Whether a command line leads to HIP, as far as its files tell.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-
-struct invocation {
-  char *program;        // a path
-  char *folder;         // where it runs
-  GPtrArray *arguments; // from the second on
-  GPtrArray *variables; // NAME=VALUE
-};
-
-struct invocation invocation_new(void);
-void invocation_clear(struct invocation *invocation);
+#include "cli/run/processes/process_table.h"
 
 // The real path of a plain file, as seen from its folder, interned; NULL if there is none.
 const char *invocation_file(const struct invocation *invocation, const char *path);

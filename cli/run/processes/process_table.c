@@ -1,6 +1,5 @@
 #include "cli/run/processes/process_table.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,99 +19,62 @@ static char *read_link_about(pid_t pid, const char *name) {
   return g_file_read_link(path, NULL);
 }
 
-// From the pid of each process that can never be a descendant to its inode, which a later owner of that pid
-// does not have.
-static GHashTable *outsiders;
-
-static void add_outsider(pid_t pid, ino_t inode) {
-  g_hash_table_insert(outsiders, GINT_TO_POINTER(pid), GSIZE_TO_POINTER(inode));
-}
-
-static bool is_outsider(pid_t pid, ino_t inode) {
-  if (GPOINTER_TO_SIZE(g_hash_table_lookup(outsiders, GINT_TO_POINTER(pid))) == inode)
-    return true;
-  g_hash_table_remove(outsiders, GINT_TO_POINTER(pid));
-  return false;
-}
-
-void ignore_present_processes(void) {
-  outsiders = g_hash_table_new(NULL, NULL);
-  DIR *listing = opendir("/proc");
-  for (const struct dirent *entry; listing && (entry = readdir(listing));)
-    if (atoi(entry->d_name) > 0)
-      add_outsider(atoi(entry->d_name), entry->d_ino);
-  g_clear_pointer(&listing, closedir);
-}
-
-// False if it has ended.
-static bool read_status(struct process_status *process) {
+// False if the process has ended, or its group is excluded.
+static bool read_status(struct descendant *process, GHashTable *excluded) {
   g_autoptr(GString) status = read_about(process->pid, "stat");
   const char *after_name = strrchr(status->str, ')');
   g_auto(GStrv) fields = g_strsplit(after_name ? after_name : "", " ", 0);
-  enum { STATE = 1, PARENT, GROUP, STACK_START = 26 };
+  enum { STATE = 1, GROUP = 3, STACK_START = 26 };
   if (g_strv_length(fields) <= STACK_START || *fields[STATE] == 'Z')
     return false;
-  process->parent = atoi(fields[PARENT]);
-  process->group = atoi(fields[GROUP]);
   process->image = strtoull(fields[STACK_START], NULL, 10) ^ (uint64_t)process->pid << 40;
-  return true;
+  pid_t group = atoi(fields[GROUP]);
+  return group == getpgrp() || !g_hash_table_contains(excluded, GINT_TO_POINTER(group));
 }
 
-static GArray *living_processes(GHashTable *others) {
-  GArray *processes = g_array_new(false, false, sizeof(struct process_status));
-  DIR *listing = opendir("/proc");
-  for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-    struct process_status process = {.pid = atoi(entry->d_name), .inode = entry->d_ino};
-    if (process.pid > 0 && !is_outsider(process.pid, process.inode) &&
-        !g_hash_table_contains(others, GINT_TO_POINTER(process.pid)) && read_status(&process) &&
-        (process.group == getpgrp() || !g_hash_table_contains(others, GINT_TO_POINTER(process.group))))
-      g_array_append_val(processes, process);
+// Each thread has its own list of children.
+static void add_children(GArray *processes, pid_t parent, GHashTable *excluded) {
+  g_autofree char *path = g_strdup_printf("/proc/%d/task", parent);
+  g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+  for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
+    g_autofree char *name = g_strdup_printf("task/%s/children", thread);
+    g_autoptr(GString) children = read_about(parent, name);
+    struct descendant child;
+    for (char *rest = children->str; (child.pid = (pid_t)strtol(rest, &rest, 10));)
+      if (!g_hash_table_contains(excluded, GINT_TO_POINTER(child.pid)) && read_status(&child, excluded))
+        g_array_append_val(processes, child);
   }
-  g_clear_pointer(&listing, closedir);
+}
+
+GArray *living_descendants(GHashTable *excluded) {
+  GArray *processes = g_array_new(false, false, sizeof(struct descendant));
+  add_children(processes, getpid(), excluded);
+  for (unsigned i = 0; i < processes->len; i++)
+    add_children(processes, g_array_index(processes, struct descendant, i).pid, excluded);
   return processes;
 }
 
-GArray *living_descendants(GHashTable *others) {
-  g_autoptr(GArray) living = living_processes(others);
-  const struct process_status *processes = (const void *)living->data;
-  g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
-  for (unsigned i = 0; i < living->len; i++)
-    g_hash_table_insert(parents, GINT_TO_POINTER(processes[i].pid), GINT_TO_POINTER(processes[i].parent));
-
-  GArray *descendants = g_array_new(false, false, sizeof(struct process_status));
-  void *const self = GINT_TO_POINTER(getpid());
-  for (unsigned i = 0; i < living->len; i++) {
-    void *ancestor = GINT_TO_POINTER(processes[i].parent);
-    // A pid that is reused during the listing can close a circle.
-    for (unsigned steps = living->len;
-         steps > 0 && ancestor != self && g_hash_table_contains(parents, ancestor); steps--)
-      ancestor = g_hash_table_lookup(parents, ancestor);
-    if (ancestor == self)
-      g_array_append_vals(descendants, &processes[i], 1);
-    else if (g_hash_table_contains(outsiders, ancestor))
-      add_outsider(processes[i].pid, processes[i].inode);
-  }
-  return descendants;
+char **loaded_files(pid_t pid) {
+  g_autoptr(GString) maps = read_about(pid, "maps");
+  GPtrArray *names = g_ptr_array_new();
+  char *rest = strstr(maps->str, "[stack]") ? maps->str : NULL; // the list stops early if the process ends
+  for (const char *line; (line = strsep(&rest, "\n"));)
+    if (strstr(line, " r-xp "))
+      g_ptr_array_add(names, g_strdup(basename(line)));
+  g_ptr_array_add(names, NULL);
+  return (char **)g_ptr_array_free(names, false);
 }
 
-unsigned mapped_libraries(pid_t pid) {
-  static const struct {
-    const char *prefix;
-    enum mapped_library library;
-  } known[] = {{"libamdhip64", MAPS_HIP},
-               {"libcudart", MAPS_CUDA},
-               {"libhiperr.", MAPS_HIPERR},
-               {"libhiperr-nvidia.", MAPS_HIPERR_NVIDIA}};
-  g_autoptr(GString) maps = read_about(pid, "maps");
-  if (!strstr(maps->str, "[stack]")) // the list stops early if the process ends meanwhile
-    return 0;
-  unsigned libraries = 0;
-  for (char *rest = maps->str, *line; (line = strsep(&rest, "\n"));) {
-    const char *name = strstr(line, " r-xp ") ? basename(line) : "";
-    for (size_t i = 0; *name && i < G_N_ELEMENTS(known); i++)
-      libraries |= g_str_has_prefix(name, known[i].prefix) ? known[i].library : 0;
-  }
-  return libraries;
+struct invocation invocation_new(void) {
+  return (struct invocation){.arguments = g_ptr_array_new_with_free_func(g_free),
+                             .variables = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void invocation_clear(struct invocation *invocation) {
+  g_free(invocation->program);
+  g_free(invocation->folder);
+  g_ptr_array_unref(invocation->arguments);
+  g_ptr_array_unref(invocation->variables);
 }
 
 static void add_words(GPtrArray *words, pid_t pid, const char *name, bool skip_first) {

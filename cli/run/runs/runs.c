@@ -112,7 +112,7 @@ void run_end(struct run *run, struct report *report) {
     fail("%s", error->message);
   // Once it is merged with others, nothing would show that this run had none.
   report_require_gpu(report, run->gaps);
-  unfollowed_programs_judge(descendants_unfollowed(), run->gaps);
+  descendants_add_gaps(run->gaps);
   if (run->summary.cut_short_by)
     report_cut_short(report, run->summary.cut_short_by);
   finish(run, run->gaps, report_gaps(report));

@@ -61,7 +61,7 @@ void trials_start(struct trials *trials, struct trial *trial) {
   for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
     close(streams[i]);
 
-  descendants_set_apart(trial->pid, true);
+  descendants_set_running(trial->pid, true);
   trial->tests = outcomes_new();
   trial->started = g_get_monotonic_time();
   trial->deadline =
@@ -121,7 +121,7 @@ static void relay_signals(struct trials *trials) {
 
 static void collect(struct trials *trials, struct trial *trial) {
   trial->seconds = (double)(g_get_monotonic_time() - trial->started) / G_USEC_PER_SEC;
-  descendants_set_apart(trial->pid, false);
+  descendants_set_running(trial->pid, false);
   if (!trial->ending)
     descendants_await(trial->run.gaps);
   // What it leaves running would disturb the next run. Until it is reaped, its group's id cannot be reused.
@@ -160,7 +160,7 @@ static void wait_for_events(struct trials *trials) {
   for (unsigned i = 0; i < count; i++)
     watched[i] = relay_awaits(&((struct trial *)trials->running->pdata[i / STREAMS])->outputs[i % STREAMS]);
   watched[count] = (struct pollfd){.fd = trials->signals, .events = POLLIN};
-  poll(watched, count + 1, descendants_look());
+  poll(watched, count + 1, descendants_poll());
   for (unsigned i = 0; i < count; i++)
     if (watched[i].revents)
       pass_output_on(trials->running->pdata[i / STREAMS], (int)(i % STREAMS), false);
