@@ -1,21 +1,34 @@
 """Builds the samples of each framework as users do, and runs hiperr on them."""
 
+import fcntl
 import functools
+import os
 import sys
-import tempfile
-from pathlib import Path
+import zlib
 
 import pytest
 from support import harness
 
 HERE = harness.SOURCE / "tests/frameworks"
-BUILT = tempfile.TemporaryDirectory()
+BUILT = harness.BUILD / "tests/frameworks/samples"
 CATCH2_3 = pytest.param("catch2-3", marks=harness.needs_micromamba)
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-c", "/dev/null", f"--rootdir={HERE}"]
 
 
-def compile_with(compiler, *arguments):
-    harness.run([compiler, "-std=c++17", "-D__HIP_PLATFORM_AMD__", *arguments], check=True)
+def built(name, compiler, *arguments):
+    """Compiles once for all test files, and again when a sample or the arguments have changed."""
+    samples = [path.read_bytes() for path in sorted(HERE.glob("*.?pp"))]
+    path = BUILT / f"{name}-{zlib.crc32(repr([compiler, arguments, samples]).encode()):08x}"
+    BUILT.mkdir(exist_ok=True)
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            harness.checked(
+                [compiler, "-std=c++17", "-D__HIP_PLATFORM_AMD__", *arguments, "-o", f"{path}.new"],
+                timeout=600,
+            )
+            os.rename(f"{path}.new", path)
+    return path
 
 
 @functools.cache
@@ -30,15 +43,13 @@ def sources_and_libraries(framework):
         root = harness.run([*command, "conda_environment", "catch2", "catch2=3"], check=True).stdout.strip()
         libraries = [f"-L{root}/lib", f"-Wl,-rpath,{root}/lib", "-lCatch2Main", "-lCatch2"]
         return [HERE / "catch2.cpp", "-DCATCH2_3", f"-I{root}/include", *libraries]
-    main = Path(BUILT.name, "doctest_main.o")
     header = "/usr/include/doctest/doctest.h"
-    compile_with("g++", "-fPIC", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-xc++", "-c", header, "-o", main)
+    main = built(
+        "doctest_main", "clang++", "-fPIC", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-xc++", "-c", header
+    )
     return [HERE / "doctest.cpp", main]
 
 
-@functools.cache
 def program(framework, compiler="clang++", flags="-O2 -s"):
-    path = Path(BUILT.name, "".join([framework, compiler, *flags.split()]))
     runtime = harness.runtime_folder("5") / "libamdhip64.so"
-    compile_with(compiler, *flags.split(), *sources_and_libraries(framework), runtime, "-o", path)
-    return path
+    return built(framework, compiler, *flags.split(), *sources_and_libraries(framework), runtime)

@@ -5,9 +5,11 @@ import sys
 
 import pytest
 from frameworks.samples import CATCH2_3, HERE, PYTEST, program
+from support.harness import slow
 from support.reports import watch
 
-BUILDS = [("g++", "-O0 -s"), ("g++", "-O2 -no-pie -fno-pie -s"), ("clang++", "-O0 -s"), ("clang++", "-O2 -s")]
+OTHER_BUILDS = [("g++", "-O0 -s"), ("g++", "-O2 -no-pie -fno-pie -s"), ("clang++", "-O0 -s")]
+BUILDS = [("clang++", "-O2 -s"), *(pytest.param(*build, marks=slow) for build in OTHER_BUILDS)]
 WITH_SYMBOLS = "-O1 -g -rdynamic -fPIC"
 GOOGLETEST = {
     "Plain.Simple": 1,
@@ -36,11 +38,12 @@ def readers(*command, **settings):
     return counts
 
 
-@pytest.mark.parametrize(("compiler", "flags"), [*BUILDS[:2], BUILDS[3], ("g++", WITH_SYMBOLS)])
+@pytest.mark.parametrize(("compiler", "flags"), [*BUILDS[:3], ("g++", WITH_SYMBOLS)])
 def test_googletest(compiler, flags):
     assert readers(program("googletest", compiler, flags)) == GOOGLETEST | OUTSIDE_BODIES
 
 
+@slow
 def test_googletest_without_rtti_is_named_by_its_symbols():
     assert readers(program("googletest", flags="-O2 -fno-rtti")) == GOOGLETEST | {None: 5}
 

@@ -8,6 +8,7 @@ import pytest
 from gaps.gate import GATE
 from support.harness import BUILD, LIBRARY, SOFT_GPU, preloaded, run, runtime_folder
 from support.programs import compile_c, ctest_project
+from support.reports import read_report
 
 STARTER = BUILD / "tests/gaps/starter"
 BARE = f"env -i LD_PRELOAD={SOFT_GPU}"
@@ -15,6 +16,18 @@ WAYS = ["execl", "execle", "execlp", "execv", "execve", "execveat", "execvp", "e
 WAYS += ["posix_spawn", "posix_spawnp", "system", "popen"]
 STATIC_LAUNCHER = """int execve(const char *, char *const *, char *const *);
 int main(int count, char **words) { return execve(words[1], words + 1, words + count); }"""
+
+# Reads a stale error a moment after the process that its argument names has gone.
+LATE_READER = """#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+int hipSetDevice(int), hipGetLastError(void);
+int main(int count, char **words) {
+  if (hipSetDevice(99) && !hipSetDevice(0)) write(1, "\\n", 1);
+  while (kill(atoi(words[1]), 0) == 0) usleep(1000);
+  usleep(100000);
+  _exit(hipGetLastError());
+}"""
 
 
 def test_an_emptied_environment(gate):
@@ -40,9 +53,8 @@ def test_records_that_go_elsewhere(gate, change):
 @pytest.mark.parametrize("way", WAYS)
 def test_every_way_to_start_a_program_is_seen(gate, way):
     program = compile_c(gate.folder / "loads", 'char *volatile name = "libamdhip64.so"; int main(void) {}')
-    gate.shell(f"{STARTER} {way} 1 {program}")
-    assert "gap: unfollowed" in gate.stderr
-    assert "loads" in gate.stderr
+    status = gate.shell(f"./program; {STARTER} {way} 1 {program}")
+    gate.assert_gap(status, "unfollowed", "loads")
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -153,9 +165,9 @@ def test_a_setuid_program(gate):
 
 
 def test_a_child_that_ends_soon_after_the_command_is_waited_for(gate):
-    status = gate.shell("./program; ./program stale >/dev/null 2>&1 &")
-    assert status == 9 or "gap: outlived" in gate.stderr
-    assert status != 0
+    compile_c(gate.folder / "late", LATE_READER, "-lamdhip64")
+    assert gate.shell("exec 2>/dev/null; mkfifo ready; ./late $$ >ready & read line <ready") == 9
+    assert read_report(gate.report).causes == []
 
 
 @pytest.mark.parametrize("command", ["run", "compare"])
