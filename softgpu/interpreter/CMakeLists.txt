@@ -6,8 +6,8 @@ function(interpreter_target name)
 endfunction()
 
 add_library(hiperr_interpreter STATIC
-  address_space.c decoded_code.c disassembler.c grid.c instruction.c kernel.c opcodes.c translation.c wave.c
-  workgroup.c)
+  address_space.c decoded_code.c disassembler.c grid.c instruction.c kernel.c opcodes.c targets.c translation.c
+  wave.c  workgroup.c)
 interpreter_target(hiperr_interpreter)
 target_link_libraries(hiperr_interpreter PRIVATE m pthread ${CMAKE_DL_LIBS})
 

@@ -18,7 +18,7 @@ static bool find_window(const struct surroundings *group, uint64_t address, enum
     if (window_holds(found, address, 1))
       return true;
   }
-  struct accessible_range range = {(uintptr_t)launch->packet, PACKET_SIZE};
+  struct accessible_range range = {.start = (uintptr_t)launch->packet, .size = PACKET_SIZE};
   bool reads_packet = address - range.start < range.size && direction == READ;
   if (!reads_packet && !launch->find_range(launch->context, address, direction == WRITE, &range))
     return false;

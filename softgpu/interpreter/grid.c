@@ -16,7 +16,7 @@ enum {
   CLOCK_INTERVAL = 8192,     // instructions between two looks at the clock
   BATCH_INSTRUCTIONS = 2048, // short workgroups are claimed this much at a time, to spare the shared counter
   START_COST = 16,           // of a workgroup, in instructions
-  MAX_RESIDENT_WAVES = 8192,
+  MAX_RESIDENT_WAVES = 16384,
   PATIENCE = 16, // waits in a row, beyond one for each parked workgroup, that end a slice
 };
 
@@ -223,6 +223,10 @@ const struct kernel_fault *grid_fault(const struct grid *grid) {
 
 uint64_t grid_workgroup_count(const struct grid *grid) {
   return grid->kernel.workgroup_count;
+}
+
+uint64_t grid_ended_count(const struct grid *grid) {
+  return grid->ended;
 }
 
 uint64_t grid_instruction_count(const struct grid *grid) {

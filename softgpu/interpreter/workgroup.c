@@ -122,7 +122,7 @@ static enum progress locate_fault(struct workgroup *workgroup, const struct step
   describe_instruction(code, step->offset, instruction);
   size_t length = strlen(fault->text);
   snprintf(fault->text + length, sizeof fault->text - length, " (%.160s)", instruction);
-  fault->pc = (uintptr_t)code->image + step->offset;
+  fault->pc = fault->access.pc = (uintptr_t)code->image + step->offset;
   memcpy(fault->workgroup, workgroup->id, sizeof fault->workgroup);
   return WORKGROUP_FAULTED;
 }

@@ -30,8 +30,8 @@ static char *image, *memory;
 static bool find_range(void *context, uint64_t address, bool to_write, struct accessible_range *range) {
   (void)context;
   bool in_memory = address - (uintptr_t)memory < job.memory_size;
-  *range = (struct accessible_range){(uintptr_t)(in_memory ? memory : image),
-                                     in_memory ? job.memory_size : job.image_size};
+  *range = (struct accessible_range){.start = (uintptr_t)(in_memory ? memory : image),
+                                     .size = in_memory ? job.memory_size : job.image_size};
   return address - range->start < range->size && (in_memory || !to_write);
 }
 
