@@ -15,7 +15,7 @@ static void read_listing(struct dependencies *dependencies, const char *listing)
   for (g_regex_match(entry, listing, 0, &found); g_match_info_matches(found);
        g_match_info_next(found, NULL)) {
     g_auto(GStrv) groups = g_match_info_fetch_all(found);
-    elf_file *file = *groups[1] ? NULL : elf_file_open(groups[2]);
+    struct binary *file = *groups[1] ? NULL : binary_open(groups[2]);
     if (file)
       g_ptr_array_add(dependencies->files, file);
     else if (*groups[1])
@@ -39,7 +39,7 @@ struct dependencies list_dependencies(const char *program, const char *also, con
                     &errors, NULL, &error))
     fail("cannot ask the loader about %s: %s", program, error->message);
 
-  struct dependencies dependencies = {g_ptr_array_new_with_free_func((GDestroyNotify)elf_file_close),
+  struct dependencies dependencies = {g_ptr_array_new_with_free_func((GDestroyNotify)binary_close),
                                       g_ptr_array_new_with_free_func(g_free), NULL};
   read_listing(&dependencies, listing);
   const char *complaint = *listing ? strstr(errors, "version `") : errors;

@@ -1,10 +1,11 @@
 // The libraries that the loader would give a program now, found without running any of their code.
 #pragma once
 
+#include "cli/analysis/binary/binary.h"
 #include "cli/analysis/binary/elf_file.h"
 
 struct dependencies {
-  GPtrArray *files;   // elf_file, in the order of loading
+  GPtrArray *files;   // struct binary, in the order of loading
   GPtrArray *missing; // the names of those not found
   char *complaint;    // the loader's words, if it could list nothing or misses a symbol version
 };

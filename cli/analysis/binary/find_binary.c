@@ -1,6 +1,5 @@
 #include "cli/analysis/binary/find_binary.h"
 
-#include "cli/analysis/binary/elf_file.h"
 #include "cli/input.h"
 #include "cli/text.h"
 
@@ -8,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool has_build_id(Elf *elf, const char *expected) {
+static bool has_build_id(const struct binary *binary, const char *expected) {
   const void *bytes = NULL;
-  ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+  ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &bytes);
   g_autoptr(GString) actual = g_string_new(NULL);
   for (ssize_t i = 0; i < size; i++)
     g_string_append_printf(actual, "%02x", ((const uint8_t *)bytes)[i]);
@@ -18,7 +17,8 @@ static bool has_build_id(Elf *elf, const char *expected) {
 }
 
 // libdwfl has such a search, but would go on to ask a debuginfod server.
-static Elf *open_debug_file(Elf *elf, const char *path, const char *build_id, const char *sysroot) {
+static struct binary *open_debug_file(const struct binary *binary, const char *build_id,
+                                      const char *sysroot) {
   g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
   if (strlen(build_id) > 2) {
     char *by_id = g_strdup_printf("/usr/lib/debug/.build-id/%.2s/%s.debug", build_id, build_id + 2);
@@ -27,30 +27,29 @@ static Elf *open_debug_file(Elf *elf, const char *path, const char *build_id, co
     g_ptr_array_add(candidates, by_id);
   }
   GElf_Word checksum = 0;
-  const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
+  const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
   if (link) {
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_path_get_dirname(binary->path);
     g_ptr_array_add(candidates, g_build_filename(folder, ".debug", link, NULL));
     g_ptr_array_add(candidates, g_build_filename(folder, link, NULL));
   }
 
   for (guint i = 0; i < candidates->len; i++) {
-    Elf *debug = open_elf(candidates->pdata[i]);
+    g_autoptr(scoped_binary) debug = binary_open(candidates->pdata[i]);
     if (debug && has_build_id(debug, build_id))
-      return debug;
-    elf_end(debug);
+      return g_steal_pointer(&debug);
   }
   return NULL;
 }
 
-static bool is_what_ran(Elf *elf, const char *path, bool is_copy, const char *build_id,
+static bool is_what_ran(const struct binary *binary, bool is_copy, const char *build_id,
                         const struct record_module *recorded) {
-  if (!has_build_id(elf, build_id))
+  if (!has_build_id(binary, build_id))
     return false;
   if (*build_id || !recorded->file_size)
     return true;
   struct stat status;
-  return !stat(path, &status) && (uint64_t)status.st_size == recorded->file_size &&
+  return !stat(binary->path, &status) && (uint64_t)status.st_size == recorded->file_size &&
          (is_copy || status.st_mtime == recorded->modified_seconds);
 }
 
@@ -61,13 +60,14 @@ struct binary *find_binary(const char *path, const char *build_id, const struct 
   const char *candidates[] = {in_tree, at_top, path};
   const char *rebuilt = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
-    Elf *elf = candidates[i] ? open_elf(candidates[i]) : NULL;
-    if (!elf)
+    g_autoptr(scoped_binary) binary = candidates[i] ? binary_open(candidates[i]) : NULL;
+    if (!binary)
       continue;
-    if (is_what_ran(elf, candidates[i], candidates[i] != path, build_id, recorded))
-      return binary_new(elf, open_debug_file(elf, candidates[i], build_id, sysroot));
+    if (is_what_ran(binary, candidates[i] != path, build_id, recorded)) {
+      binary->debug = open_debug_file(binary, build_id, sysroot);
+      return g_steal_pointer(&binary);
+    }
     rebuilt = rebuilt ? rebuilt : candidates[i];
-    elf_end(elf);
   }
   if (rebuilt)
     refuse(error, "%s was rebuilt or replaced since the run", rebuilt);

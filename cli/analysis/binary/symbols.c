@@ -58,7 +58,7 @@ static void index_units(struct symbols *symbols) {
 struct symbols *symbols_new(const struct binary *binary) {
   struct symbols *symbols = g_new0(struct symbols, 1);
   symbols->binary = binary;
-  symbols->dwarf = dwarf_begin_elf(binary->debug ? binary->debug : binary->elf, DWARF_C_READ, NULL);
+  symbols->dwarf = dwarf_begin_elf(binary->debug ? binary->debug->elf : binary->elf, DWARF_C_READ, NULL);
   symbols->unit_index = range_index_new();
   symbols->units = g_ptr_array_new_with_free_func(free_unit);
   if (symbols->dwarf)

@@ -27,7 +27,7 @@ static void free_module(void *data) {
     symbols_free(module->symbols);
     flow_free(module->flow);
     code_free(module->code);
-    binary_free(module->binary);
+    binary_close(module->binary);
   }
   g_free(module);
 }
