@@ -85,3 +85,12 @@ const struct reaction *flow_follow(struct flow *flow, uint64_t return_address, e
   }
   return reaction;
 }
+
+bool flow_constant_argument(struct code *code, uint64_t return_address, int index, uint32_t *value) {
+  struct machine machine;
+  g_autoptr(GArray) outputs = g_array_new(false, false, sizeof(struct extent));
+  g_autoptr(GHashTable) readings = frame_readings_new();
+  frame_before_call(code, readings, return_address, &machine, outputs);
+  *value = (uint32_t)machine.registers[argument_registers[index]].number;
+  return value_is(machine.registers[argument_registers[index]], (int32_t)*value);
+}

@@ -13,3 +13,7 @@ void flow_free(struct flow *flow);
 // `origin` is the kind of call that first gave the result. The reaction lives as long as `flow`.
 const struct reaction *flow_follow(struct flow *flow, uint64_t return_address, enum callee origin,
                                    struct value result);
+
+// Whether an argument of the call that returns to this address is a constant, and which. The first has index
+// 0.
+bool flow_constant_argument(struct code *code, uint64_t return_address, int index, uint32_t *value);

@@ -8,7 +8,6 @@
 #include "cli/intern.h"
 #include "cli/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { OUT_OF_MEMORY = 2 }; // in HIP and in CUDA
@@ -72,16 +71,10 @@ void site_table_skip_frames(struct site_table *table, const char *globs) {
     g_strstrip(*glob);
 }
 
-static struct frame new_frame(const char *function, const char *file, int line, struct address address) {
-  struct frame frame = {function, file, MAX(line, 0), .offset = address.offset};
-  frame.module = address.module ? address.module->path : NULL;
-  if (file && frame.line)
-    frame.place = intern_take(g_strdup_printf("%s:%d", file_name(file), line));
-  else if (frame.module)
-    frame.place = intern_take(g_strdup_printf("%s+0x%" PRIx64, file_name(frame.module), address.offset));
-  else
-    frame.place = intern(file ? file_name(file) : "unknown code");
-  return frame;
+static struct frame frame_at(const struct source_position *position, struct address address) {
+  const struct module *module = address.module;
+  return frame_of_code(position, module ? module->path : NULL, module ? module->binary : NULL,
+                       address.offset);
 }
 
 static const char *identity_at(const char *call, const struct frame *frame) {
@@ -108,7 +101,7 @@ static struct site new_native_site(struct site_table *table, const struct trace 
   for (size_t i = 0; i < site.frame_count; i++) {
     const struct source_position *position = &positions[trace->own + i];
     struct address address = trace->key.stack[g_array_index(trace->origins, size_t, trace->own + i)];
-    site.frames[i] = new_frame(position->function, position->file, position->line, address);
+    site.frames[i] = frame_at(position, address);
     if (position->function)
       site.frames[i].test = test_of_function(table->tests, address.module->code, position->function);
   }
@@ -180,7 +173,7 @@ static void add_script(struct site *site, const GArray *script, char **skipped_g
   site->script_frames = g_new(struct frame, script->len);
   for (guint i = 0; i < script->len; i++) {
     const struct script_frame *frame = &g_array_index(script, struct script_frame, i);
-    site->script_frames[i] = new_frame(frame->function, frame->file, frame->line, (struct address){0});
+    site->script_frames[i] = frame_of_script(frame->function, frame->file, frame->line);
   }
   struct address address = site->trace->fate.user;
   bool receives =
@@ -201,6 +194,23 @@ static void add_script(struct site *site, const GArray *script, char **skipped_g
   site->may_raise = true;
 }
 
+static const struct frame *first_of_user(const struct frame *frames, size_t count,
+                                         const struct frame *handler) {
+  size_t first = 0;
+  while (first < count && &frames[first] != handler)
+    first++;
+  for (size_t i = first < count ? first : 0; i < count; i++)
+    if (frames[i].owner == FRAME_OF_USER)
+      return &frames[i];
+  return NULL;
+}
+
+static const struct frame *find_user_frame(const struct site *site) {
+  const struct frame *in_script = first_of_user(site->script_frames, site->script_frame_count, site->handler);
+  const struct frame *in_code = first_of_user(site->frames, site->frame_count, site->handler);
+  return in_script && (!site->handler->module || !in_code || !in_code->line) ? in_script : in_code;
+}
+
 static struct site *new_site(struct site_table *table, struct site_key key, const GArray *script) {
   struct site *site = g_new(struct site, 1);
   *site = key.stack->site;
@@ -213,6 +223,17 @@ static struct site *new_site(struct site_table *table, struct site_key key, cons
   if (script->len)
     add_script(site, script, table->skipped_globs);
   site->lacks_script = !script->len && site->frames->module && script_calls_directly(site->frames->module);
+  site->user_frame = find_user_frame(site);
+  site->result = (struct result_use){.where = *site->handler, .reason = intern("is dropped")};
+  if (site->missing) {
+    site->result.use = USE_NO_EVIDENCE;
+    site->result.reason = intern_printf("cannot be followed, as %s", site->missing);
+    site->result.advice = intern("keep the binaries that ran, and name their folder with --sysroot");
+  } else if (site->result_used && !site_is_reference(site)) {
+    site->result.use = USE_USED;
+    site->result.is_tested = true;
+    site->result.reason = intern("is used");
+  }
   return site;
 }
 
@@ -256,6 +277,10 @@ bool site_goes_straight_to(const struct site *site, const struct site *next, uin
     return site->drained;
   return site->dropping_frame < 0 ? is_first_call_after(site->trace->callers, next->trace->callers)
                                   : shares_script_frame(site, site->dropping_frame, next);
+}
+
+bool site_is_paired_with(const struct site *first, const struct site *later) {
+  return trace_is_reference_for(first->trace, later->trace);
 }
 
 bool site_is_reference(const struct site *first) {

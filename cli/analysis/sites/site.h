@@ -1,17 +1,19 @@
 // Turns a recorded site into what a person knows it by: source lines, a test, and what becomes of its result.
 #pragma once
 
+#include "cli/analysis/flow/use.h"
 #include "cli/analysis/records/record_file.h"
+#include "cli/analysis/sites/frame.h"
 
-// All texts here are interned, and NULL if unknown.
-struct frame {
-  const char *function;
-  const char *file;
-  int line; // 0 if unknown
-  const char *module;
-  uint64_t offset;
-  const char *place; // "sort.hip:41", else "libsort.so+0x1a2b"; never NULL
-  const char *test;  // the test whose body this is
+// What becomes of a call's result, and why hiperr holds so. The texts are interned.
+struct result_use {
+  enum use use;
+  // Some code would make a difference, be it not this one. So the program does see a failure that it accepts.
+  // Always true of USE_USED.
+  bool is_tested;
+  const char *reason; // follows "the result": "is passed to printf"; never NULL
+  struct frame where; // the instruction or line that the reason speaks of
+  const char *advice; // for USE_UNKNOWN and USE_NO_EVIDENCE, how to settle it: "build with -g"
 };
 
 // A call from one stack that returns one error. All but the names and frames can depend on that error.
@@ -31,6 +33,11 @@ struct site {
   const char *identity;      // equal for the same call with the same handler, however that was reached
   const char *call_identity; // equal for the same call on the same line, whoever handles it
 
+  // The handler, or if that is not the user's code, the user's own call that leads there. NULL if there is
+  // none.
+  const struct frame *user_frame;
+
+  struct result_use result;
   bool lacks_script;     // ctypes or cffi made the call, and there are no Python frames to say for whom
   bool written_in_cuda;  // and not in HIP on its NVIDIA platform
   bool result_used;      // also when in doubt; a loop that only reads until success is no use
@@ -61,6 +68,10 @@ const struct site *site_table_resolve(struct site_table *table, const struct rec
 
 // Whether the site drops its result and does nothing else before `next`, a drain or one more such call.
 bool site_goes_straight_to(const struct site *site, const struct site *next, uint64_t calls_later);
+
+// Whether the result of the read `later` is compared with that of the read `first`, so that the program goes
+// on in the same way whether both get the error or both get success. `later` is then no use of that error.
+bool site_is_paired_with(const struct site *first, const struct site *later);
 
 // Whether all that the program does with the result of the read `first` is to compare it with a later read's.
 bool site_is_reference(const struct site *first);
