@@ -4,7 +4,6 @@
 #include <sys/uio.h>
 
 #include "common/hash.h"
-#include "shim/python/replay.h"
 
 enum { MAX_DATA_BYTES = 64 << 20 };
 
@@ -13,8 +12,6 @@ void python_read_through_kernel(struct python_reader *reader, uintptr_t address,
   reader->failed = reader->failed || process_vm_readv(reader->pid, &to, 1, &from, 1, 0) != (ssize_t)size;
   if (reader->failed)
     memset(into, 0, size);
-  else if (reader->replay)
-    replay_add(reader->replay, address, into, size);
 }
 
 bool python_has_type(struct python_reader *reader, uintptr_t object, const char *name) {

@@ -12,7 +12,6 @@ struct python_reader {
   const struct python_layout *layout;
   int pid; // if not 0, the kernel makes each read, so that freed memory cannot crash it
   bool failed;
-  struct replay *replay; // if not NULL, it notes each read through the kernel
 };
 
 void python_read_through_kernel(struct python_reader *reader, uintptr_t address, void *into, size_t size);

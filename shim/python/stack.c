@@ -11,7 +11,6 @@
 
 #include "common/hash.h"
 #include "shim/python/bytecode.h"
-#include "shim/python/replay.h"
 
 enum { MAX_FRAMES = 64, MAX_FILE = 1024, MAX_FUNCTION = 256 };
 
@@ -170,28 +169,11 @@ static uint64_t hash_frames(struct walk *walk) {
   return is_sound(walk) && walk->depth ? key | 1 : 0;
 }
 
-static uint64_t replay_or_hash_frames(struct walk *walk) {
-  struct python_reader *reader = &walk->reader;
-  int32_t position = python_int(reader, walk->innermost + reader->layout->frame.position);
-  struct replay *replay = replay_take(hash_word(hash_word(HASH_SEED, walk->innermost), (uint32_t)position));
-  if (!replay)
-    return hash_frames(walk);
-  uint64_t key = replay_result(replay, reader->pid);
-  if (!key) {
-    reader->replay = replay;
-    key = hash_frames(walk);
-    reader->replay = NULL;
-    replay_end(replay, key);
-  }
-  replay_put(replay);
-  return key;
-}
-
 uint64_t python_stack_key(void) {
   struct walk walk;
   if (!begin_walk(&walk))
     return 0;
-  uint64_t key = walk.reader.pid && walk.innermost ? replay_or_hash_frames(&walk) : hash_frames(&walk);
+  uint64_t key = hash_frames(&walk);
   end_walk(&walk);
   return key;
 }
@@ -209,7 +191,7 @@ void python_stack_visit(void (*visit)(const struct python_frame *frame, void *co
     python_copy_text(reader, python_word(reader, place->code + reader->layout->code.name), function,
                      sizeof function);
     struct python_frame frame = {file, function, python_line(reader, place),
-                                 python_fate_of_value(reader, place)};
+                                 .flags = python_fate_of_value(reader, place)};
     if (i == 0 && frame.flags && python_calls_errcheck(reader->layout, place))
       frame.flags = 0;
     if (!is_sound(&walk))

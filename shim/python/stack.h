@@ -16,7 +16,10 @@ uint64_t python_stack_key(void);
 struct python_frame {
   const char *file, *function;
   uint32_t line;
-  uint32_t flags; // of common/python_flags.h
+  uint32_t flags;   // of common/python_flags.h
+  const void *code; // the structure of a RECORD_PYTHON_CODE, of at most 16 KiB; or NULL
+  uint16_t code_size;
+  uint16_t position; // of the frame's instruction within that
 };
 
 // Visits the innermost 64 frames from the outside in. It costs many times more than the key.
