@@ -27,9 +27,8 @@ function(hiperr_check_linking)
     #include <elfutils/libdwelf.h>
     #include <glib.h>
     #include <jansson.h>
-    #include <libxml/xmlwriter.h>
     int main(void) {
-      return cs_version(0, 0) && dwarf_errno() && elf_errno() && g_random_int() && json_null() && xmlBufferCreate();
+      return cs_version(0, 0) && dwarf_errno() && elf_errno() && g_random_int() && json_null();
     }]] HIPERR_CLI_LINKS)
   if(NOT HIPERR_CLI_LINKS)
     unset(HIPERR_CLI_LINKS CACHE) # so that a mended system is tried again
@@ -39,7 +38,7 @@ endfunction()
 
 # hiperr_find_command_libraries(FOUND)
 function(hiperr_find_command_libraries found)
-  set(modules libdw>=0.176 libelf>=0.176 capstone>=4.0 jansson>=2.11 libxml-2.0>=2.9.7 glib-2.0>=2.56)
+  set(modules libdw>=0.176 libelf>=0.176 capstone>=4.0 jansson>=2.11 glib-2.0>=2.56)
   set(problems)
   find_package(PkgConfig QUIET)
   if(PKG_CONFIG_FOUND)

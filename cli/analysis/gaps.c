@@ -79,25 +79,12 @@ void gaps_add_all(struct gaps *gaps, const struct gaps *others) {
     add_stored_gap(gaps, gap->cause, gap->program, gap->text);
 }
 
-void gaps_add(struct gaps *gaps, const char *cause, const char *program, const char *advice, const char *what,
-              ...) {
-  va_list arguments;
-  va_start(arguments, what);
-  g_autofree char *event = g_strdup_vprintf(what, arguments);
-  va_end(arguments);
-  add_stored_gap(gaps, cause, program, intern_take(g_strjoin("; ", event, advice, NULL)));
-}
-
 static gboolean has_cause(void *gap, G_GNUC_UNUSED void *same, void *cause) {
   return strcmp(((const struct gap *)gap)->cause, cause) == 0;
 }
 
-bool gaps_include(const struct gaps *gaps, const char *cause) {
-  return g_hash_table_find(gaps->set, has_cause, (void *)cause);
-}
-
 bool has_gap(const struct gaps *gaps, enum gap_cause cause) {
-  return gaps_include(gaps, causes[cause].word);
+  return g_hash_table_find(gaps->set, has_cause, (void *)causes[cause].word);
 }
 
 size_t gaps_count(const struct gaps *gaps) {

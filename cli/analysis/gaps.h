@@ -35,10 +35,6 @@ void gaps_add_all(struct gaps *gaps, const struct gaps *others);
 
 bool has_gap(const struct gaps *gaps, enum gap_cause cause);
 
-void gaps_add(struct gaps *gaps, const char *cause, const char *program, const char *advice, const char *what,
-              ...) G_GNUC_PRINTF(5, 6);
-
-bool gaps_include(const struct gaps *gaps, const char *cause);
 size_t gaps_count(const struct gaps *gaps);
 // Of const struct gap *, by cause and then by message. The caller frees the array.
 GPtrArray *gaps_sorted(const struct gaps *gaps);

@@ -27,5 +27,6 @@ function(add_fuzzer name)
   set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
-add_fuzzer(records cli/analysis/records/record_file.c cli/analysis/judge/history.c cli/analysis/judge/changes.c common/names.c common/record.c)
-add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/findings/kinds.c cli/analysis/findings/frames.c)
+file(GLOB judges RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/analysis/judge/*.c)
+add_fuzzer(records cli/analysis/records/record_file.c ${judges} common/names.c common/record.c)
+add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/judge/incident.c cli/analysis/findings/frames.c cli/analysis/judge/wording.c cli/analysis/binary/cxx_names.c)

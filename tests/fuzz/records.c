@@ -1,7 +1,7 @@
 // Parses arbitrary bytes as a record file, and judges what is readable in them.
+#include "cli/analysis/binary/cxx_names.h"
 #include "cli/analysis/frameworks/tests.h"
-#include "cli/analysis/judge/changes.h"
-#include "cli/analysis/judge/history.h"
+#include "cli/analysis/judge/judge.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,18 +9,20 @@
 // These stand in for all that reads binaries: the input would choose which files to open.
 const struct site *site_table_find(G_GNUC_UNUSED struct site_table *table, const struct record_file *file,
                                    uint32_t site_id, G_GNUC_UNUSED int error) {
+  static struct frame frame = {.place = "sort.hip:41"};
+#define SITE(...) \
+  { .frame_count = 1, .frames = &frame, .handler = &frame, __VA_ARGS__ }
   static const struct site made_up[] = {
-      {.call = "hipGetLastError", .identity = "a", .test = "A", .result_used = true},
-      {.call = "hipExtGetLastError", .identity = "b", .test = "B", .result_used = true},
-      {.call = "hipMalloc", .identity = "c"}};
+      SITE(.call = "hipGetLastError", .identity = "a", .test = "A", .result_used = true),
+      SITE(.call = "hipExtGetLastError", .identity = "b", .test = "B", .result_used = true),
+      SITE(.call = "hipMalloc", .identity = "c")};
   const struct entry *site = record_file_entry(file, site_id, RECORD_SITE);
   g_assert(site);
   return &made_up[strlen(site->text[SITE_CALL]) % G_N_ELEMENTS(made_up)];
 }
 
-const struct site *site_table_resolve(struct site_table *table, const struct record_file *file,
-                                      uint32_t site_id) {
-  return site_table_find(table, file, site_id, 0);
+const char *short_function_name(const char *symbol) {
+  return symbol;
 }
 
 bool site_goes_straight_to(const struct site *site, const struct site *next, uint64_t calls_later) {
@@ -44,7 +46,7 @@ bool tests_differ(const char *one, const char *other) {
 }
 
 static void found(G_GNUC_UNUSED void *context, const struct incident *incident) {
-  g_assert(incident->count && incident->origin);
+  g_assert(incident->count && incident->subject && incident->origin && incident->meaning && incident->fix);
   g_assert(incident->reader || (incident->kind != KIND_STALE && incident->kind != KIND_NOT_READY));
 }
 
@@ -52,7 +54,7 @@ static void check_within(const void *start, size_t length, const char *bytes, si
   g_assert((const char *)start >= bytes && (const char *)start + length <= bytes + size);
 }
 
-static void judge(const char *bytes, size_t size) {
+static void parse_and_judge(const char *bytes, size_t size) {
   struct record_file file = record_file_parse(bytes, size);
   for (guint i = 0; i < file.entries->len; i++) {
     const struct entry *entry = &g_array_index(file.entries, struct entry, i);
@@ -61,9 +63,7 @@ static void judge(const char *bytes, size_t size) {
       if (*entry->text[text] && entry->text[text] != entry->text[NOTE_CAUSE])
         check_within(entry->text[text], strlen(entry->text[text]) + 1, bytes, size);
   }
-  const struct history_observer observer = {.found = found};
-  history_judge(&file, &observer);
-  changes_judge(&file, &observer);
+  judge_process(&(struct judge){.file = &file, .found = found});
   record_file_clear(&file);
 }
 
@@ -82,9 +82,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   char *bytes = g_malloc(size);
   memcpy(bytes, data, size);
-  judge(bytes, size);
+  parse_and_judge(bytes, size);
   mend_checksums(bytes, size);
-  judge(bytes, size);
+  parse_and_judge(bytes, size);
   g_free(bytes);
   return 0;
 }

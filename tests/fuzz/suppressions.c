@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct site site = {
       .call = "hipMalloc", .test = "Sort.Large", .frame_count = 1, .frames = &frame, .handler = &frame};
   for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-    suppressions_match(suppressions, &(struct incident){.kind = kind, .origin = &site, .reader = &site});
+    suppressions_match(suppressions,
+                       &(struct incident){.kind = kind, .subject = &site, .origin = &site, .reader = &site});
   suppressions_free(suppressions);
   return 0;
 }

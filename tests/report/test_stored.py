@@ -12,9 +12,9 @@ EXPECTED = json.loads((STORED / "version1.json").read_text())
 
 
 def assert_holds(actual, expected):
-    """Later releases may add fields, and reword the sentences. The binary is missing, which is a gap."""
+    """Later releases may add fields, and reword the sentences."""
     if isinstance(expected, dict):
-        for name in expected.keys() - {"fix", "message", "notes", "complete"}:
+        for name in expected.keys() - {"fix", "message", "notes"}:
             assert_holds(actual[name], expected[name])
     elif isinstance(expected, list):
         for pair in zip(actual, expected, strict=True):
@@ -25,8 +25,9 @@ def assert_holds(actual, expected):
 
 def test_the_record_file_gives_the_stored_report():
     process, document = report(STORED)
-    assert_holds(document, EXPECTED)
-    assert ": in app: a second copy of the runtime was loaded\n" in process.stderr
+    assert_holds(document, EXPECTED | {"complete": False})
+    assert document.causes == ["missing-binary", "second-runtime"]  # that release made no gap of these
+    assert ": in app: a second copy of the runtime was loaded;" in process.stderr
     assert process.stderr.startswith(
         "hiperr: error: stale hipErrorOutOfMemory (from the memory limit): "
         "this check reads no error before HIP 7.0 and gets hipErrorOutOfMemory from 7.0 on\n"
@@ -56,3 +57,15 @@ def test_records_of_version_2_give_the_stored_report_which_is_a_baseline(tmp_pat
     assert [finding["in_baseline"] for finding in document["findings"]] == [True] * 3
     _, document = report(tmp_path, "--suppressions", STORED / "version2.supp")
     assert (document["findings"], document["suppressed"]) == ([], 3)
+
+
+def test_a_run_of_release_0_2_opens_whole(tmp_path):
+    shutil.copy(STORED / "suite-0.2.records", tmp_path / "suite.hiperr")
+    shutil.copy(STORED / "suite-0.2.run", tmp_path / "hiperr-run.json")
+    _, document = report(tmp_path)
+    stored = json.loads((STORED / "suite-0.2.json").read_text())
+    assert_holds(document["coverage"], stored["coverage"] | {"tests": None})  # their names are in the binary
+    assert document.causes == ["missing-binary"]
+
+    (tmp_path / "suite.hiperr").unlink()
+    assert report(tmp_path)[1].causes == ["missing-records"]

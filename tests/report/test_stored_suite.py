@@ -1,9 +1,10 @@
-"""Baselines and suppressions that release 0.1.0 wrote for the programs in stored/. Never regenerate them.
+"""What releases 0.1 and 0.2 wrote for stored/suite.cpp. Never regenerate it.
 
-That release merged and named findings by the line of the call, and knew no test in a SetUp.
+Release 0.1 merged and named findings by the line of the call, and knew no test in a SetUp.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -28,23 +29,38 @@ def run_tests(program, folder, tests="*"):
     return record(folder, program, f"--gtest_filter={tests}")
 
 
-@pytest.mark.parametrize("option", ["--baseline", "--suppressions"])
-def test_the_stored_file_keeps_the_gate_green(option, program, tmp_path):
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+@pytest.mark.parametrize(("option", "suffix"), [("--baseline", "json"), ("--suppressions", "supp")])
+def test_the_stored_file_keeps_the_gate_green(release, option, suffix, program, tmp_path):
     records = run_tests(program, tmp_path)
     assert report(records, *GATE)[0].returncode == 9
-    stored = SOURCE.with_suffix(".json" if option == "--baseline" else ".supp")
+    stored = HERE / f"stored/suite-{release}.{suffix}"
     process, document = report(records, *GATE, option, stored)
     assert process.returncode == 0, process.stderr
     assert len(document["findings"]) + document["suppressed"] == 4
     assert "unused" not in process.stderr
 
 
-def test_the_stored_baseline_hides_nothing_that_it_lacks(program, tmp_path):
-    baseline = json.loads(SOURCE.with_suffix(".json").read_text())
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_the_stored_baseline_hides_nothing_that_it_lacks(release, program, tmp_path):
+    baseline = json.loads((HERE / f"stored/suite-{release}.json").read_text())
     baseline["findings"] = [finding for finding in baseline["findings"] if finding["kind"] == "leak"]
     (tmp_path / "leaks.json").write_text(json.dumps(baseline))
     _, document = report(run_tests(program, tmp_path), "--baseline", tmp_path / "leaks.json")
     assert [finding["in_baseline"] for finding in document["findings"]] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(("line", "has_source", "covered"), [(9, True, 2), (10, True, 0), (10, False, 2)])
+def test_an_entry_of_release_0_1_covers_the_callers_of_one_line(line, has_source, covered, program, tmp_path):
+    """Two tests leak the failure of line 9. Without the source, nothing tells that line from the next."""
+    baseline = json.loads((HERE / "stored/suite-0.1.json").read_text())
+    leaks = [finding for finding in baseline["findings"] if finding["kind"] == "leak"]
+    [entry] = baseline["findings"] = [leak for leak in leaks if leak["origin"]["frames"][0]["line"] == line]
+    if not has_source:
+        entry["fingerprint"] = re.sub("-.*-", "-00000000-", entry["fingerprint"])
+    (tmp_path / "one.json").write_text(json.dumps(baseline))
+    _, document = report(run_tests(program, tmp_path), "--baseline", tmp_path / "one.json")
+    assert sum(finding["in_baseline"] for finding in document["findings"]) == covered
 
 
 def test_one_finding_names_each_type_of_a_typed_test(program, tmp_path):
@@ -77,20 +93,3 @@ def test_accepting_one_caller_of_a_helper_does_not_hide_the_other(stripped, prog
     for accepted in (["--baseline", tmp_path / "here.json"], ["--suppressions", suppressions]):
         assert report(here, *GATE, *accepted)[0].returncode == 0
         assert report(there, *GATE, *accepted)[0].returncode == 9
-
-
-def test_stored_files_still_accept_what_now_has_another_kind_or_test(tmp_path):
-    source = HERE / "stored/rejudged.cpp"
-    program = build(tmp_path / "rejudged", source, "-g", "-O2", "-lgtest_main", "-lgtest", compiler="g++")
-    records = run_tests(program, tmp_path / "records")
-    stored = json.loads(source.with_suffix(".json").read_text())["findings"]
-    assert [finding["kind"] for finding in stored] == ["stale", "stale", "stale", "lost", "leak"]
-    assert [finding["kind"] for finding in report(records)[1]["findings"]] == [
-        "stale",
-        "cross-test",
-        "leak",
-        "leak",
-    ]
-    for option, suffix in (("--baseline", ".json"), ("--suppressions", ".supp")):
-        process, _ = report(records, *GATE, option, source.with_suffix(suffix))
-        assert process.returncode == 0, process.stderr

@@ -106,7 +106,7 @@ def test_no_line_is_generated_that_would_hide_every_ctypes_call(tmp_path):
     ("content", "message"),
     [
         (b"# fine\nprobe\n", "a.supp:2: expected kind:pattern"),
-        (b"\r\n\r\nrace:probe", 'a.supp:3: unknown kind "race"; the kinds are stale, lost,'),
+        (b"\r\n\r\nthread:probe", 'a.supp:3: unknown kind "thread"; the kinds are '),
         (b"stale:", "a.supp:1: the pattern is empty"),
         (b"stale:^$", "a.supp:1: the pattern is empty"),
         (b"stale:caf\xe9", "a.supp:1: this line is not UTF-8"),
@@ -120,3 +120,19 @@ def test_a_malformed_file_is_refused_before_the_command_runs(content, message, t
     process = harness.hiperr("run", "--suppressions", tmp_path / "a.supp", "--", "echo", "ran")
     assert (process.returncode, process.stdout) == (125, "")
     assert message in process.stderr
+
+
+def test_a_line_hides_only_its_own_kind(tmp_path):
+    """Release 0.1 took this failure for lost, as its result is dropped."""
+    (tmp_path / "probe.c").write_text(
+        """#include <hip/hip_runtime_api.h>
+        int main(void) {
+          void *memory = 0;
+          (void)hipMalloc(&memory, 1ul << 44);
+          if (!memory && hipSetDevice(0) == hipSuccess && hipGetLastError() != hipSuccess)
+            return 1;
+        }"""
+    )
+    records = record(tmp_path / "records", build(tmp_path / "app", tmp_path / "probe.c", "-g"))
+    assert suppress(records, "lost:*\nleak:*", tmp_path)[1].kinds == ["stale"]
+    assert suppress(records, "stale:*", tmp_path)[1].kinds == []

@@ -8,9 +8,6 @@ enum { JSON_REPORT_VERSION = 1 };
 
 // NULL on failure.
 struct baseline *baseline_read(const char *path, GError **error);
-void baseline_free(struct baseline *baseline);
 
-// For each incident that is merged into a finding.
-void baseline_observe(struct baseline *baseline, struct finding *finding, const struct incident *incident);
 // Sets `in_baseline` of the findings, which have their fingerprints.
-void baseline_mark(struct baseline *baseline, const GPtrArray *findings, struct sources *sources);
+void baseline_mark(const struct baseline *baseline, const GPtrArray *findings, struct sources *sources);

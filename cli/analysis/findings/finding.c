@@ -1,40 +1,26 @@
 #include "cli/analysis/findings/finding.h"
 
-#include "cli/analysis/findings/kinds.h"
 #include "cli/analysis/frameworks/tests.h"
-#include "cli/intern.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 
 #include <string.h>
 
-// The other end of a call that HIP 7 refuses is where its capture began, which does not make it another
-// mistake.
-const struct site *identifying_reader(const struct incident *incident) {
-  return incident->rule && incident->verdict.severity == SEVERITY_ERROR ? NULL : incident->reader;
+static const void *identity_of(const struct site *site) {
+  return site ? site->identity : NULL;
 }
 
-// The reader's test is part of the key, as each is a test that breaks. The origin's is not: one line needs
-// one fix.
+// The counterpart's test is part of the key, as each is a test that breaks. The subject's is not: one line
+// needs one fix.
 static char *finding_key(const struct incident *incident) {
-  const struct site *reader = identifying_reader(incident);
-  return g_strdup_printf("%d %p %p %p %p %p %p", incident->kind, incident->rule, incident->error,
-                         incident->origin->identity, incident->previous ? incident->previous->identity : NULL,
-                         reader ? reader->identity : NULL, reader ? reader->test : NULL);
-}
-
-static void free_finding(void *data) {
-  struct finding *finding = data;
-  g_hash_table_unref(finding->tests);
-  g_hash_table_unref(finding->test_types);
-  g_hash_table_unref(finding->hosts);
-  g_hash_table_unref(finding->programs);
-  g_array_unref(finding->ranks);
-  g_free(finding);
+  const struct site *counterpart = incident->counterpart;
+  return g_strdup_printf("%d %p %p %p %p %p %p", incident->kind, incident->condition, incident->error,
+                         identity_of(incident->subject), identity_of(incident->previous),
+                         identity_of(counterpart), counterpart ? counterpart->test : NULL);
 }
 
 GHashTable *finding_table_new(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_finding);
+  return g_hash_table_new(g_str_hash, g_str_equal);
 }
 
 static void add_test(struct finding *finding, const struct site *site) {
@@ -42,8 +28,7 @@ static void add_test(struct finding *finding, const struct site *site) {
   text_set_add(finding->test_types, site->test_type);
 }
 
-struct finding *finding_table_add(GHashTable *table, const struct incident *incident,
-                                  const struct process *process) {
+void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process) {
   g_autofree char *key = finding_key(incident);
   struct finding *finding = g_hash_table_lookup(table, key);
   if (!finding) {
@@ -53,23 +38,25 @@ struct finding *finding_table_add(GHashTable *table, const struct incident *inci
                                 .test_types = text_set_new(),
                                 .hosts = text_set_new(),
                                 .programs = text_set_new(),
+                                .origins = g_hash_table_new(NULL, NULL),
                                 .ranks = g_array_new(false, false, sizeof(int))};
     finding->first.count = 0;
     finding->has_unnamed_reader = incident->reader && !incident->reader->test;
     g_hash_table_insert(table, g_steal_pointer(&key), finding);
   }
-  struct tally *latest = &finding->latest;
+  struct run_counts *latest = &finding->latest;
   if (latest->run != process->run)
-    *latest = (struct tally){.run = process->run};
+    *latest = (struct run_counts){.run = process->run};
   latest->count = add_counts(latest->count, incident->count);
   finding->first.count = MAX(finding->first.count, latest->count);
   finding->first.flags |= incident->flags & (FAILURE_INJECTED | FAILURE_LIMITED);
+  g_hash_table_add(finding->origins, (void *)incident->origin);
   add_test(finding, incident->origin);
   if (incident->reader)
     add_test(finding, incident->reader);
 
   if (latest->last_process == process->number)
-    return finding;
+    return;
   latest->last_process = process->number;
   latest->process_count++;
   finding->process_count = MAX(finding->process_count, latest->process_count);
@@ -77,7 +64,6 @@ struct finding *finding_table_add(GHashTable *table, const struct incident *inci
   text_set_add(finding->programs, process->program);
   if (process->rank >= 0)
     g_array_append_val(finding->ranks, process->rank);
-  return finding;
 }
 
 static int compare_sites(const struct site *a, const struct site *b) {
@@ -93,20 +79,20 @@ static int compare_sites(const struct site *a, const struct site *b) {
 static int compare_findings(const void *left, const void *right) {
   const struct incident *a = &(*(struct finding *const *)left)->first;
   const struct incident *b = &(*(struct finding *const *)right)->first;
-  int order = COMPARE(verdict_on(a).severity, verdict_on(b).severity);
+  int order = COMPARE(a->severity, b->severity);
   if (!order)
     order = COMPARE(a->kind, b->kind);
   if (!order)
-    order = compare_sites(a->origin, b->origin);
+    order = compare_sites(a->subject, b->subject);
   if (!order)
     order = g_strcmp0(a->error, b->error);
   if (!order)
-    order = g_strcmp0(a->rule, b->rule);
+    order = g_strcmp0(a->condition, b->condition);
   if (!order)
     order = compare_sites(a->previous, b->previous);
   if (!order)
-    order = compare_sites(a->reader, b->reader);
-  return order || !a->reader ? order : g_strcmp0(a->reader->test, b->reader->test);
+    order = compare_sites(a->counterpart, b->counterpart);
+  return order || !a->counterpart ? order : g_strcmp0(a->counterpart->test, b->counterpart->test);
 }
 
 static int compare_ranks(const void *a, const void *b) {
@@ -134,16 +120,16 @@ GPtrArray *finding_table_sorted(GHashTable *table) {
   return sorted;
 }
 
-enum severity finding_severity(const struct finding *finding) {
-  return verdict_on(&finding->first).severity;
+bool finding_changes_a_read(const struct finding *finding) {
+  return finding->first.reader && kind_rows[finding->first.kind].dependence == DEPENDS_ON_RULE;
 }
 
-bool finding_changes_a_read(const struct finding *finding) {
-  return finding->first.reader && kind_rows[finding->first.kind].changes_a_read;
+bool finding_depends_on_release(const struct finding *finding) {
+  return kind_rows[finding->first.kind].dependence == DEPENDS_ON_RELEASE;
 }
 
 bool finding_fails(const struct finding *finding, const struct report_options *options) {
-  return !finding->in_baseline && finding_severity(finding) <= options->fail_on;
+  return !finding->in_baseline && finding->first.severity <= options->fail_on;
 }
 
 static gboolean is_test(void *known, G_GNUC_UNUSED void *value, void *test) {

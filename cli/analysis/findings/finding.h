@@ -22,29 +22,24 @@ struct fingerprint {
 struct finding {
   struct incident first; // its count and flags cover all the incidents
   size_t process_count;
-  struct tally {
+  struct run_counts {
     unsigned run;
     uint64_t count;
     size_t process_count, last_process;
   } latest;                                          // the run that is being merged
   GHashTable *tests, *test_types, *hosts, *programs; // text sets
+  GHashTable *origins;                               // the set of the incidents' origins
   GArray *ranks;                                     // int
   struct fingerprint fingerprint;
   bool in_baseline;
   bool has_unnamed_reader; // it was read outside any known test
 };
 
-// The reader, if it is part of what makes this one finding.
-const struct site *identifying_reader(const struct incident *incident);
-
 GHashTable *finding_table_new(void);
-// Returns the finding that the incident belongs to.
-struct finding *finding_table_add(GHashTable *table, const struct incident *incident,
-                                  const struct process *process);
+void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process);
 // By kind, then by where they are in the source. Also sorts each one's ranks, and drops the repeated ones.
 GPtrArray *finding_table_sorted(GHashTable *table);
 
-enum severity finding_severity(const struct finding *finding);
 // Whether either end ran in this test, named as GoogleTest prints it ("Prefix/Suite/0.Name/3") or by pytest's
 // id.
 bool finding_involves_test(const struct finding *finding, const char *test);
@@ -52,5 +47,7 @@ bool finding_involves_test(const struct finding *finding, const char *test);
 bool finding_involves_program(const struct finding *finding, const char *program);
 // Whether it has a reader to which the two rules give different answers.
 bool finding_changes_a_read(const struct finding *finding);
+// Whether it is about another difference between HIP's releases than their rules.
+bool finding_depends_on_release(const struct finding *finding);
 // Whether it is new, and severe enough to fail a gate.
 bool finding_fails(const struct finding *finding, const struct report_options *options);

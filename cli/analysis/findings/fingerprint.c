@@ -1,6 +1,5 @@
 #include "cli/analysis/findings/fingerprint.h"
 
-#include "cli/analysis/findings/kinds.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 #include "common/hash.h"
@@ -21,21 +20,20 @@ static uint64_t hash_site_names(uint64_t hash, const struct site *site) {
 
 static uint64_t hash_names(const struct incident *incident) {
   uint64_t hash = hash_text(hash_text(HASH_SEED, kind_name(incident->kind)), incident->error);
-  if (incident->rule)
-    hash = hash_text(hash, incident->rule);
-  hash = hash_site_names(hash, incident->origin);
-  const struct site *reader = identifying_reader(incident);
-  return reader ? hash_text(hash_site_names(hash, reader), reader->test) : hash;
+  if (incident->condition)
+    hash = hash_text(hash, incident->condition);
+  hash = hash_site_names(hash, incident->subject);
+  const struct site *counterpart = incident->counterpart;
+  return counterpart ? hash_text(hash_site_names(hash, counterpart), counterpart->test) : hash;
 }
 
-static uint32_t hash_source(const struct incident *incident, struct sources *sources) {
-  const struct site *ends[] = {incident->origin, identifying_reader(incident)};
+uint32_t fingerprint_source(const struct frame *one, const struct frame *other, struct sources *sources) {
+  const struct frame *ends[] = {one, other};
   uint64_t hash = HASH_SEED;
   for (size_t i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
-    const struct frame *handler = ends[i]->handler;
-    if (!handler->file || !handler->line)
+    if (!ends[i]->file || !ends[i]->line)
       continue;
-    const struct source_line *line = sources_line(sources, handler);
+    const struct source_line *line = sources_line(sources, ends[i]);
     if (!line)
       return 0;
     hash = hash_bytes(hash, &line->hash, sizeof line->hash);
@@ -49,13 +47,15 @@ void fingerprints_assign(const GPtrArray *findings, struct sources *sources) {
     struct finding *finding = findings->pdata[i];
     struct fingerprint *print = &finding->fingerprint;
     print->names = hash_names(&finding->first);
-    print->source = hash_source(&finding->first, sources);
+    const struct site *counterpart = finding->first.counterpart;
+    print->source = fingerprint_source(finding->first.subject->handler,
+                                       counterpart ? counterpart->handler : NULL, sources);
     print->ordinal = count_one_more(counts, hash_bytes(print->names, &print->source, sizeof print->source));
     print->name_ordinal = count_one_more(counts, print->names);
   }
 }
 
-char *fingerprint_text(struct fingerprint fingerprint) {
-  return g_strdup_printf("%016" PRIx64 "-%08" PRIx32 "-%u", fingerprint.names, fingerprint.source,
-                         fingerprint.ordinal);
+const char *fingerprint_text(struct fingerprint fingerprint) {
+  return intern_printf("%016" PRIx64 "-%08" PRIx32 "-%u", fingerprint.names, fingerprint.source,
+                       fingerprint.ordinal);
 }

@@ -7,5 +7,8 @@
 // `findings` is sorted by finding_table_sorted.
 void fingerprints_assign(const GPtrArray *findings, struct sources *sources);
 
-// "NAMES-SOURCE-ORDINAL"
-char *fingerprint_text(struct fingerprint fingerprint);
+// The SOURCE part, for two lines, of which the second may be NULL. 0 if their text is not at hand.
+uint32_t fingerprint_source(const struct frame *one, const struct frame *other, struct sources *sources);
+
+// "NAMES-SOURCE-ORDINAL", interned.
+const char *fingerprint_text(struct fingerprint fingerprint);

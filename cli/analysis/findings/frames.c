@@ -1,5 +1,6 @@
 #include "cli/analysis/findings/frames.h"
 
+#include "cli/analysis/judge/wording.h"
 #include "cli/text.h"
 
 #include <string.h>
@@ -15,17 +16,6 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
 
 static bool is_in_module(const struct frame *frame, const char *const *prefixes) {
   return frame->module && starts_with_any(file_name(frame->module), prefixes);
-}
-
-bool is_handled_in_script(const struct site *site) {
-  for (size_t i = 0; i < site->script_frame_count; i++)
-    if (site->handler == &site->script_frames[i])
-      return true;
-  return false;
-}
-
-const struct frame *calling_frame(const struct site *site) {
-  return is_handled_in_script(site) ? site->script_frames : site->frames;
 }
 
 bool is_gateway(const struct frame *frame) {

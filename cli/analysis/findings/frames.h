@@ -3,11 +3,6 @@
 
 #include "cli/analysis/sites/site.h"
 
-bool is_handled_in_script(const struct site *site);
-
-// The line of the call: the script's, if a script handles the result.
-const struct frame *calling_frame(const struct site *site);
-
 // Whether unrelated calls share this frame: generated code, and what ctypes calls every function through.
 bool is_gateway(const struct frame *frame);
 

@@ -13,6 +13,7 @@ struct report_options {
   const char *source_root; // SARIF paths are relative to it; by default the current folder
   const char *skip_frames; // comma-separated globs of functions or files that only hand a failure on
   bool gen_suppressions;
+  bool explain;
   bool allow_gaps;
   int error_exitcode;    // 0 for no gate
   enum severity fail_on; // the least severe finding that fails the gate

@@ -17,11 +17,6 @@ struct sources *sources_new(const struct report_options *options) {
   return sources;
 }
 
-void sources_free(struct sources *sources) {
-  g_hash_table_unref(sources->files);
-  g_free(sources);
-}
-
 static GString *read_source(const char *file, const struct report_options *options) {
   const char *root = g_path_is_absolute(file) ? options->sysroot : options->source_root;
   g_autofree char *rooted = root ? g_build_filename(root, file, NULL) : NULL;

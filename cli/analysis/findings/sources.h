@@ -9,7 +9,6 @@ struct source_line {
 };
 
 struct sources *sources_new(const struct report_options *options);
-void sources_free(struct sources *sources);
 
 // NULL if the frame has no line, or its file is not at hand or too short.
 const struct source_line *sources_line(struct sources *sources, const struct frame *frame);

@@ -1,9 +1,7 @@
 #include "cli/analysis/findings/suppressions.h"
 
 #include "cli/analysis/findings/frames.h"
-#include "cli/analysis/findings/kinds.h"
 #include "cli/input.h"
-#include "cli/intern.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 
@@ -14,31 +12,31 @@ enum { MAX_SUPPRESSION_BYTES = 4 << 20 };
 // A pattern that starts with "^" and this is matched against the line that handles the failure alone.
 #define HANDLED_AT "handled at "
 
-struct rule {
+struct suppression {
   enum kind kind;
   bool names_the_handler;
   GPatternSpec *pattern;
   char *text;
-  size_t line;
+  size_t line_number;
   bool used;
 };
 
 struct suppressions {
   char *path;
-  GPtrArray *rules;
-  GHashTable *matches; // for each interned name that was tried, a GSList of the rules that match it
+  GPtrArray *lines;
+  GHashTable *matches; // for each interned name that was tried, a GSList of the lines that match it
 };
 
-static void free_rule(void *data) {
-  struct rule *rule = data;
-  g_pattern_spec_free(rule->pattern);
-  g_free(rule->text);
-  g_free(rule);
+static void free_suppression(void *data) {
+  struct suppression *suppression = data;
+  g_pattern_spec_free(suppression->pattern);
+  g_free(suppression->text);
+  g_free(suppression);
 }
 
 void suppressions_free(struct suppressions *suppressions) {
   g_hash_table_unref(suppressions->matches);
-  g_ptr_array_unref(suppressions->rules);
+  g_ptr_array_unref(suppressions->lines);
   g_free(suppressions->path);
   g_free(suppressions);
 }
@@ -82,22 +80,22 @@ static bool add_line(struct suppressions *suppressions, char *line, size_t numbe
                   number, line);
 
   g_strstrip(parts[0]);
-  struct rule rule = {.line = number};
-  while (rule.kind < KIND_COUNT && g_ascii_strcasecmp(parts[0], kind_name(rule.kind)))
-    rule.kind++;
-  if (rule.kind == KIND_COUNT) {
+  struct suppression suppression = {.line_number = number};
+  while (suppression.kind < KIND_COUNT && g_ascii_strcasecmp(parts[0], kind_name(suppression.kind)))
+    suppression.kind++;
+  if (suppression.kind == KIND_COUNT) {
     g_autofree char *known = list_kinds();
     return refuse(error, "%s:%zu: unknown kind \"%.80s\"; the kinds are %s", path, number, parts[0], known);
   }
-  rule.pattern = compile_pattern(g_strstrip(parts[1]));
-  if (!rule.pattern)
+  suppression.pattern = compile_pattern(g_strstrip(parts[1]));
+  if (!suppression.pattern)
     return refuse(error, "%s:%zu: the pattern is empty; %s:* matches every finding of that kind", path,
-                  number, kind_name(rule.kind));
-  rule.names_the_handler = g_str_has_prefix(parts[1], "^" HANDLED_AT);
-  rule.text = g_strdup(line);
-  struct rule *kept = g_new(struct rule, 1);
-  *kept = rule;
-  g_ptr_array_add(suppressions->rules, kept);
+                  number, kind_name(suppression.kind));
+  suppression.names_the_handler = g_str_has_prefix(parts[1], "^" HANDLED_AT);
+  suppression.text = g_strdup(line);
+  struct suppression *kept = g_new(struct suppression, 1);
+  *kept = suppression;
+  g_ptr_array_add(suppressions->lines, kept);
   return true;
 }
 
@@ -108,7 +106,7 @@ struct suppressions *suppressions_parse(const char *path, const char *text, size
   }
   struct suppressions *suppressions = g_new(struct suppressions, 1);
   *suppressions =
-      (struct suppressions){g_strdup(path), g_ptr_array_new_with_free_func(free_rule),
+      (struct suppressions){g_strdup(path), g_ptr_array_new_with_free_func(free_suppression),
                             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free)};
   g_autofree char *whole = g_strndup(text, size);
   size_t number = 1;
@@ -132,36 +130,36 @@ struct suppressions *suppressions_read(const char *path, GError **error) {
   return text ? suppressions_parse(path, text->str, text->len, error) : NULL;
 }
 
-static GSList *rules_matching(struct suppressions *suppressions, const char *name) {
-  GSList *rules = NULL;
-  if (g_hash_table_lookup_extended(suppressions->matches, name, NULL, (void **)&rules))
-    return rules;
+static GSList *lines_matching(struct suppressions *suppressions, const char *name) {
+  GSList *lines = NULL;
+  if (g_hash_table_lookup_extended(suppressions->matches, name, NULL, (void **)&lines))
+    return lines;
   g_autofree char *as_printed = printable(name);
-  for (guint i = 0; i < suppressions->rules->len; i++) {
-    struct rule *rule = suppressions->rules->pdata[i];
-    if (g_pattern_match_string(rule->pattern, as_printed))
-      rules = g_slist_prepend(rules, rule);
+  for (guint i = 0; i < suppressions->lines->len; i++) {
+    struct suppression *suppression = suppressions->lines->pdata[i];
+    if (g_pattern_match_string(suppression->pattern, as_printed))
+      lines = g_slist_prepend(lines, suppression);
   }
-  g_hash_table_insert(suppressions->matches, (void *)name, rules);
-  return rules;
+  g_hash_table_insert(suppressions->matches, (void *)name, lines);
+  return lines;
 }
 
-struct query {
+struct suppression_query {
   struct suppressions *suppressions;
   enum kind kind;
   bool is_the_handler;
   bool matched;
 };
 
-static void match_name(struct query *query, const char *name) {
-  for (GSList *link = name ? rules_matching(query->suppressions, name) : NULL; link; link = link->next) {
-    struct rule *rule = link->data;
-    if (rule->kind == query->kind && rule->names_the_handler == query->is_the_handler)
-      rule->used = query->matched = true;
+static void match_name(struct suppression_query *query, const char *name) {
+  for (GSList *link = name ? lines_matching(query->suppressions, name) : NULL; link; link = link->next) {
+    struct suppression *suppression = link->data;
+    if (suppression->kind == query->kind && suppression->names_the_handler == query->is_the_handler)
+      suppression->used = query->matched = true;
   }
 }
 
-static void match_frames(struct query *query, const struct frame *frames, size_t count) {
+static void match_frames(struct suppression_query *query, const struct frame *frames, size_t count) {
   for (size_t i = 0; i < count; i++) {
     match_name(query, frames[i].function);
     match_name(query, frames[i].file);
@@ -170,10 +168,11 @@ static void match_frames(struct query *query, const struct frame *frames, size_t
   }
 }
 
-static void match_site(struct query *query, const struct site *site) {
+static void match_site(struct suppression_query *query, const struct site *site) {
+  if (!site)
+    return;
   match_name(query, site->call);
   match_name(query, site->test);
-  match_name(query, site->fingerprint_test);
   match_frames(query, site->frames, site->frame_count);
   match_frames(query, site->script_frames, site->script_frame_count);
 }
@@ -181,51 +180,44 @@ static void match_site(struct query *query, const struct site *site) {
 static const char *handler_name(const struct frame *handler, bool with_its_folder) {
   const char *path = handler->file && handler->line ? handler->file : handler->module;
   int folder_length = with_its_folder && path ? (int)(file_name(path) - path) : 0;
-  return intern_take(g_strdup_printf(HANDLED_AT "%.*s%s", folder_length, path ? path : "", handler->place));
-}
-
-static void match_ends(struct query *query, const struct incident *incident) {
-  query->kind = incident->kind;
-  match_site(query, incident->origin);
-  if (incident->reader)
-    match_site(query, incident->reader);
+  return intern_printf(HANDLED_AT "%.*s%s", folder_length, path ? path : "", handler->place);
 }
 
 bool suppressions_match(struct suppressions *suppressions, const struct incident *incident) {
-  struct query query = {.suppressions = suppressions};
-  struct incident former = as_judged_formerly(*incident);
-  // A line for warnings must not hide an error.
-  if (incident->former.differs && verdict_on(&former).severity <= verdict_on(incident).severity)
-    match_ends(&query, &former);
-  match_ends(&query, incident);
+  struct suppression_query query = {.suppressions = suppressions, .kind = incident->kind};
+  match_site(&query, incident->origin);
+  match_site(&query, incident->reader);
+  if (incident->subject != incident->origin)
+    match_site(&query, incident->subject);
+  if (incident->counterpart != incident->reader)
+    match_site(&query, incident->counterpart);
   query.is_the_handler = true;
-  match_name(&query, handler_name(incident->origin->handler, false));
-  match_name(&query, handler_name(incident->origin->handler, true));
+  match_name(&query, handler_name(incident->subject->handler, false));
+  match_name(&query, handler_name(incident->subject->handler, true));
   return query.matched;
 }
 
 void suppressions_list_unused(const struct suppressions *suppressions, GPtrArray *messages) {
-  for (guint i = 0; i < suppressions->rules->len; i++) {
-    const struct rule *rule = suppressions->rules->pdata[i];
-    if (!rule->used)
-      g_ptr_array_add(messages,
-                      (void *)intern_take(g_strdup_printf("%s:%zu: unused suppression: %s",
-                                                          suppressions->path, rule->line, rule->text)));
+  for (guint i = 0; i < suppressions->lines->len; i++) {
+    const struct suppression *suppression = suppressions->lines->pdata[i];
+    if (!suppression->used)
+      g_ptr_array_add(messages, (void *)intern_printf("%s:%zu: unused suppression: %s", suppressions->path,
+                                                      suppression->line_number, suppression->text));
   }
 }
 
 static char *suppression_for(const struct incident *incident, bool with_its_folder) {
-  const struct site *origin = incident->origin;
+  const struct site *subject = incident->subject;
   const char *kind = kind_name(incident->kind);
-  if (is_gateway(origin->handler))
+  if (is_gateway(subject->handler))
     return g_strdup_printf("# none for the %s finding of %s: unrelated calls also come from %s", kind,
-                           origin->call, origin->handler->place);
-  g_autofree char *safe = printable(handler_name(origin->handler, with_its_folder));
+                           subject->call, subject->handler->place);
+  g_autofree char *safe = printable(handler_name(subject->handler, with_its_folder));
   return g_strdup_printf("%s:^%s$", kind, g_strdelimit(safe, "#", '?'));
 }
 
 static const struct frame *handler_of(const struct finding *finding) {
-  return finding->first.origin->handler;
+  return finding->first.subject->handler;
 }
 
 GPtrArray *suppressions_for(const GPtrArray *findings) {

@@ -2,8 +2,10 @@
 
 #include <string.h>
 
-#include "cli/intern.h"
+#include "cli/analysis/judge/judge.h"
+#include "cli/analysis/judge/wording.h"
 #include "cli/numbers.h"
+#include "cli/text.h"
 #include "common/changes.h"
 #include "common/model.h"
 #include "common/names.h"
@@ -16,11 +18,6 @@ static const struct condition_text {
 } conditions[CONDITION_COUNT] = {
 #define CONDITION(name, ...) {__VA_ARGS__},
 #include "common/tables/change_conditions.def"
-};
-
-struct judge {
-  const struct record_file *file;
-  const struct history_observer *observer;
 };
 
 static const struct record_change *body_of(const struct entry *entry) {
@@ -60,13 +57,7 @@ uint32_t changes_invalidating_site(const struct record_file *file, const struct 
 
 static const char *name_of(int error) {
   const char *name = error_name(&hip_names, error);
-  return name ? intern(name) : intern_take(g_strdup_printf("error %d", error));
-}
-
-static const struct site *site_of(const struct judge *judge, uint32_t id, int error) {
-  if (!record_file_entry(judge->file, id, RECORD_SITE))
-    return NULL;
-  return site_table_find(judge->observer->sites, judge->file, id, error);
+  return name ? intern(name) : intern_printf("error %d", error);
 }
 
 static bool ran_on_7(const struct record_file *file) {
@@ -74,38 +65,39 @@ static bool ran_on_7(const struct record_file *file) {
   return first->type == RECORD_PROCESS && first->process->release >= RELEASE_7_0;
 }
 
-static char *meaning_of_refusal(const struct judge *judge, const struct condition_text *condition,
-                                int error) {
+static const char *meaning_of_refusal(const struct judge *judge, const struct condition_text *condition,
+                                      int error) {
   if (ran_on_7(judge->file))
-    return g_strdup_printf("%s: unlike earlier releases, HIP 7 refuses it with %s %s",
-                           condition->invalidates ? "this call invalidated the capture" : "this call failed",
-                           name_of(error), condition->when);
-  return g_strdup_printf("this call passes here, but HIP 7 refuses it with %s %s%s", name_of(error),
-                         condition->when, condition->invalidates ? ", and the capture is invalidated" : "");
+    return intern_printf("%s: unlike earlier releases, HIP 7 refuses it with %s %s",
+                         condition->invalidates ? "this call invalidated the capture" : "this call failed",
+                         name_of(error), condition->when);
+  return intern_printf("this call passes here, but HIP 7 refuses it with %s %s%s", name_of(error),
+                       condition->when, condition->invalidates ? ", and the capture is invalidated" : "");
 }
 
-// Relaxing the thread is no cure for a function that would then meet its strict rule.
-static const char *fix_for(const struct condition_text *condition, const char *call) {
+// Some functions are refused even in a relaxed thread, so for them the advice to relax it would not help.
+static const char *advice_for(const struct condition_text *condition, const char *call) {
   static const struct {
     const char *call;
     enum change_condition condition;
-  } rules[] = {
+  } changes[] = {
 #define CHANGE(function, condition, ...) {#function, IF_##condition},
 #include "common/tables/hip_changes.def"
   };
-  for (size_t i = 0; condition == &conditions[IF_UNSAFE_CAPTURE] && i < G_N_ELEMENTS(rules); i++)
-    if (rules[i].condition == IF_STRICT_CAPTURE && g_str_equal(rules[i].call, call))
+  for (size_t i = 0; condition == &conditions[IF_UNSAFE_CAPTURE] && i < G_N_ELEMENTS(changes); i++)
+    if (changes[i].condition == IF_STRICT_CAPTURE && g_str_equal(changes[i].call, call))
       return conditions[IF_STRICT_CAPTURE].fix;
   return condition->fix;
+}
+
+static const char *fill_in(const char *text, const char *field, const char *value) {
+  g_auto(GStrv) parts = g_strsplit(text, field, -1);
+  return intern_take(g_strjoinv(value, parts));
 }
 
 static const char *meaning_of_undefined(const struct site *destroyer) {
   return destroyer ? "this stream is destroyed; from HIP 7.0 on the call uses freed memory, and can crash"
                    : "this is no live stream; from HIP 7.0 on the call uses it unchecked, and can crash";
-}
-
-static bool is_worth_naming(const struct site *site) {
-  return site && !site->lacks_script;
 }
 
 // A call that is refused or crashes is an error whatever the program does with its result.
@@ -116,24 +108,22 @@ static void judge_call(const struct judge *judge, const struct entry *entry) {
   if (!condition || !condition->fix || !entry->counters.count ||
       (!is_undefined && change->before != ERROR_NONE))
     return;
-  const struct site *origin = site_of(judge, change->site, is_undefined ? change->before : change->after);
-  const struct site *related = site_of(judge, change->related_site, ERROR_NONE);
+  const struct site *origin = judge_site(judge, change->site, is_undefined ? change->before : change->after);
+  const struct site *related = judge_site(judge, change->related_site, ERROR_NONE);
   if (!origin)
     return;
-  struct incident incident = {
-      .kind = KIND_CHANGED,
-      .error = is_undefined ? name_of(change->before) : NULL,
-      .origin = origin,
-      .reader = is_worth_naming(related) ? related : NULL,
-      .count = entry->counters.count,
-      .rule = intern(condition->word),
-      .verdict = {.severity = SEVERITY_ERROR,
-                  .meaning = is_undefined ? intern(meaning_of_undefined(related))
-                                          : intern_take(meaning_of_refusal(judge, condition, change->after)),
-                  .origin_verb = intern(is_undefined ? "used by" : "call of"),
-                  .reader_verb = intern(is_undefined ? "destroyed by" : "capture begun by"),
-                  .fix = intern(fix_for(condition, origin->call))}};
-  judge->observer->found(judge->observer->context, &incident);
+  struct incident incident = incident_new(KIND_CHANGED, origin, entry->counters.count);
+  incident.condition = intern(condition->word);
+  incident.error = is_undefined ? name_of(change->before) : NULL;
+  incident.reader = related && !related->lacks_script ? related : NULL; // else it would only name libffi
+  incident.meaning =
+      is_undefined ? meaning_of_undefined(related) : meaning_of_refusal(judge, condition, change->after);
+  incident_add_label(&incident, call_label("origin", is_undefined ? "used by" : "call of", origin));
+  incident_add_label(
+      &incident, call_label("reader", is_undefined ? "destroyed by" : "capture begun by", incident.reader));
+  incident.fix = fill_in(fill_in(advice_for(condition, origin->call), "{call}", origin->call), "{place}",
+                         handler_text(origin));
+  judge->found(judge->context, &incident);
 }
 
 // The change of a failure that has another code on HIP 7, be it success; else NULL.
@@ -149,51 +139,47 @@ static void judge_comparison(const struct judge *judge, const struct entry *fail
                              const struct entry *read) {
   const struct entry *entry = new_code_of(judge->file, failure);
   const struct record_change *change = body_of(entry);
-  const struct site *origin = site_of(judge, failure->failure->site, change->before);
-  const struct site *reader = read ? site_of(judge, read->step->site, change->before) : NULL;
+  const struct site *origin = judge_site(judge, failure->failure->site, change->before);
+  const struct site *reader = read ? judge_site(judge, read->step->site, change->before) : NULL;
   uint64_t count = read ? add_counts(read->counters.count, read->counters.repeats) : failure->counters.count;
   if (!count || !site_tells_apart(read ? reader : origin, change->after))
     return;
   const char *old_name = name_of(change->before), *new_name = name_of(change->after);
-  const char *kernel = failure->text[FAILURE_KERNEL];
-  struct incident incident = {
-      .kind = KIND_CHANGED,
-      .error = old_name,
-      .kernel = *kernel ? intern(kernel) : NULL,
-      .flags = failure->failure->flags,
-      .origin = origin,
-      .reader = reader,
-      .count = count,
-      .rule = intern(condition_of(entry)->word),
-      .verdict = {
-          .severity = SEVERITY_WARNING,
-          .meaning = intern_take(g_strdup_printf(
-              "the program tests for this code, but from HIP 7.0 on the call gives %s (%d, not %d) %s",
-              new_name, change->after, change->before, condition_of(entry)->when)),
-          .origin_verb = intern("raised by"),
-          .reader_verb = intern("tested after"),
-          .fix = intern_take(g_strdup_printf("accept %s as well as %s at %s", new_name, old_name,
-                                             read ? reader->handler->place : "{place}"))}};
-  judge->observer->found(judge->observer->context, &incident);
+  struct incident incident = incident_new(KIND_CHANGED, origin, count);
+  incident.severity = SEVERITY_WARNING;
+  incident.condition = intern(condition_of(entry)->word);
+  incident.error = old_name;
+  incident.kernel = kernel_name(failure->text[FAILURE_KERNEL]);
+  incident.flags = failure->failure->flags;
+  incident.counterpart = incident.reader = reader;
+  incident.meaning =
+      intern_printf("the program tests for this code, but from HIP 7.0 on the call gives %s (%d, not %d) %s",
+                    new_name, change->after, change->before, condition_of(entry)->when);
+  incident_add_label(&incident,
+                     (struct label){"origin", origin_action("raised by", &incident), origin, NULL});
+  incident_add_label(&incident, call_label("reader", "tested after", reader));
+  incident.fix = intern_printf("accept %s as well as %s at %s", new_name, old_name,
+                               read ? reader->handler->place : handler_text(origin));
+  judge->found(judge->context, &incident);
 }
 
-void changes_judge(const struct record_file *file, const struct history_observer *observer) {
-  const struct judge judge = {file, observer};
+void judge_changes(const struct judge *judge) {
+  const struct record_file *file = judge->file;
   // The failure of each node, in the trees of those whose code changes. A parent comes before its steps.
   g_autoptr(GHashTable) failures = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < file->entries->len; i++) {
     struct entry *entry = &g_array_index(file->entries, struct entry, i);
     struct entry *failure = NULL;
     if (entry->type == RECORD_CHANGE) {
-      judge_call(&judge, entry);
+      judge_call(judge, entry);
     } else if (entry->type == RECORD_FAILURE && new_code_of(file, entry)) {
       failure = entry;
       if (!(entry->failure->flags & FAILURE_CHEVRON))
-        judge_comparison(&judge, failure, NULL);
+        judge_comparison(judge, failure, NULL);
     } else if (entry->type == RECORD_STEP) {
       failure = g_hash_table_lookup(failures, GUINT_TO_POINTER(entry->step->parent));
       if (failure && entry->step->flags & STEP_LEGACY_READ)
-        judge_comparison(&judge, failure, entry);
+        judge_comparison(judge, failure, entry);
     }
     if (failure)
       g_hash_table_insert(failures, GUINT_TO_POINTER(entry->id), failure);

@@ -1,9 +1,7 @@
-// Judges the calls that behave otherwise from HIP 7.0 on. docs/changes.md gives the rules in prose.
+// Judges the calls that behave otherwise from HIP 7.0 on, which docs/changes.md lists.
 #pragma once
 
-#include "cli/analysis/judge/incident.h"
-
-void changes_judge(const struct record_file *file, const struct history_observer *observer);
+#include "cli/analysis/records/record_file.h"
 
 // Whether the failure is to give no finding of another kind: HIP 7 does not have it, or it only follows from
 // a call that has a `changed` finding.

@@ -1,6 +1,9 @@
-// Judges what became of each failure of one process. docs/findings.md gives the rules in prose.
 #pragma once
 
-#include "cli/analysis/judge/incident.h"
+#include "cli/analysis/judge/judge.h"
 
-void history_judge(const struct record_file *file, const struct history_observer *observer);
+#define history_observer judge
+static inline void history_judge(const struct record_file *file, struct judge *judge) {
+  judge->file = file;
+  judge_process(judge);
+}

@@ -1,86 +1,72 @@
-// What a judge finds in one process's records.
+// What a judge finds in one process's records. Incidents of the same mistake are later merged into a finding.
 #pragma once
 
 #include "cli/analysis/sites/site.h"
 
-#include <string.h>
-
-// In the order in which findings of one severity are reported. Each has a row in findings/kinds.c.
 enum kind {
-  KIND_STALE,
-  KIND_LOST,
-  KIND_CHANGED,
-  KIND_OVERCOMMIT,
-  KIND_NOT_READY,
-  KIND_CROSS_TEST,
-  KIND_LEAK,
+#define KIND(name, ...) KIND_##name,
+#include "cli/analysis/judge/kinds.def"
+#undef KIND
   KIND_COUNT
 };
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING };
 
-// What is said of an incident. In these texts, findings/wording.c fills in fields: {call} is the origin's
-// call, {place} the line that handles its failure, {reader} the reader's line, and {api} "hip" or "cuda".
-struct verdict {
+// What `hiperr compare` must change for a finding to show as a difference.
+enum dependence { DEPENDS_ON_NOTHING, DEPENDS_ON_RULE, DEPENDS_ON_RELEASE };
+
+extern const struct kind_row {
+  const char *name;
   enum severity severity;
-  const char *meaning;     // "the program never sees this failure"
-  const char *origin_verb; // "raised by"
-  const char *reader_verb; // "read by"
-  const char *fix;         // "check the result of {call} at {place}"
+  enum dependence dependence;
+  const char *summary, *description, *help;
+} kind_rows[KIND_COUNT];
+
+// One line of a finding: a site, and what happened there.
+struct label {
+  const char *role;   // a fixed word for JSON, such as "origin"
+  const char *action; // "left by hipMalloc(16 TiB)"
+  const struct site *site;
+  const char *remark; // "14 HIP calls later"; may be NULL
 };
 
-// Occurrences that went wrong in the same way. The texts are interned.
+enum { MAX_LABELS = 12 };
+
+// Occurrences that went wrong in the same way. The texts are interned, and not yet safe to print.
 struct incident {
+  // Incidents that agree in these are one finding. Only `kind` and `subject` are always set.
   enum kind kind;
-  const char *error;         // NULL if no call failed
-  const char *kernel;        // mangled; NULL if it is no launch
-  uint32_t flags;            // enum record_failure_flags
-  const char *runtime;       // the library's path; filled in when the incident is merged
-  const struct site *origin; // with FAILURE_UNSEEN, the first call after the one that failed
-  const struct site
-      *previous; // with FAILURE_UNSEEN, the last call before it; else what invalidated the capture
-  const struct site *reader;      // the other end; may be NULL
-  const struct site *replaced_by; // of a leak that did not last until its thread ended
+  const char *condition; // a fixed word for the case, in a kind that has several
+  const char *error;
+  const struct site *subject;     // its handler is the line that the finding points at
+  const struct site *counterpart; // the other end, whose test counts too
+  const struct site *previous;    // a call before the subject, which is left out of the fingerprint
+
+  const struct site *origin; // the HIP call that began it; never NULL
+  const struct site *reader; // the one that got its error; may be NULL
+  enum severity severity;
   uint64_t count;
-  uint64_t bytes; // these three are 0 where they do not apply
-  uint64_t device_bytes;
-  uint64_t calls_later;
+  uint32_t flags;     // enum record_failure_flags
+  const char *kernel; // its short name; NULL if no kernel is involved
+  uint64_t bytes;     // of the allocation or the access, or 0
 
-  // What release 0.1.0 made of it, where that was another kind: its baselines and suppressions still apply.
-  struct {
-    bool differs;
-    enum kind kind;
-    const struct site *reader;
-  } former;
-
-  // For a kind whose judge has many rules: the one that was broken, and what to say in place of the kind's
-  // row.
-  const char *rule; // a fixed word, as it goes into the fingerprint
-  struct verdict verdict;
+  const char *meaning; // "the program never sees this failure"
+  struct label labels[MAX_LABELS];
+  size_t label_count;
+  const char *fix; // "check the result of hipMalloc at sort.hip:41"
 };
 
-static inline struct incident as_judged_formerly(struct incident incident) {
-  if (incident.former.differs) {
-    incident.kind = incident.former.kind;
-    incident.reader = incident.former.reader;
-  }
-  return incident;
-}
+// Of the kind's usual severity, with the origin as its subject.
+struct incident incident_new(enum kind kind, const struct site *origin, uint64_t count);
+// Adds nothing if the label has no site.
+void incident_add_label(struct incident *incident, struct label label);
+// NULL if no label has that role.
+const struct site *incident_site(const struct incident *incident, const char *role);
 
-// Also true of HIP on its NVIDIA platform.
-static inline bool runs_on_cuda(const struct site *site) {
-  return strstr(site->call, "cuda");
-}
+// "stale hipErrorOutOfMemory"
+const char *incident_title(const struct incident *incident);
+// The title, and why it matters.
+const char *incident_headline(const struct incident *incident);
 
-static inline bool reads_the_ext_slot(const struct site *reader) {
-  return g_str_equal(reader->call, "hipExtGetLastError");
-}
-
-// How a judge learns about a site, and where its incidents go.
-struct history_observer {
-  struct site_table *sites;
-  void (*found)(void *context, const struct incident *incident);
-  void *context;
-  // Called for each site that the fate of a failure is judged by. May be NULL.
-  void (*relied_on)(void *context, const struct site *site);
-};
+const char *kind_name(enum kind kind);
+const char *severity_name(enum severity severity);

@@ -1,9 +1,8 @@
-#include "cli/output/writers/text.h"
+#include "cli/output/text.h"
 
 #include "cli/analysis/findings/suppressions.h"
-#include "cli/intern.h"
 #include "cli/numbers.h"
-#include "cli/output/writers/finding_text.h"
+#include "cli/output/finding_text.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -11,20 +10,20 @@
 // The files hold everything; a terminal gets no more than a person reads.
 enum { MAX_FINDINGS = 100, MAX_FOR_ONE_ORIGIN = 5, MAX_NOTES = 20, MAX_GAPS_OF_ONE_CAUSE = 5 };
 
-static void add_findings(GString *text, const struct contents *contents, bool in_colour) {
-  const GPtrArray *findings = contents->findings;
+static void add_findings(GString *text, const struct report *report, bool in_colour) {
+  const GPtrArray *findings = report->findings;
   g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
   size_t shown = 0, same_origin = 0, beyond_limit = 0;
   for (guint i = 0; i < findings->len; i++) {
     const struct finding *finding = findings->pdata[i];
-    if (finding->in_baseline || g_hash_table_contains(contents->left_out, finding))
+    if (finding->in_baseline || g_hash_table_contains(report->left_out, finding))
       continue;
     if (shown == MAX_FINDINGS) {
       beyond_limit++;
-    } else if (count_one_more(origins, (uintptr_t)finding->first.origin->identity) > MAX_FOR_ONE_ORIGIN) {
+    } else if (count_one_more(origins, (uintptr_t)finding->first.subject->identity) > MAX_FOR_ONE_ORIGIN) {
       same_origin++;
     } else {
-      add_finding_text(text, finding, contents->coverage->processes > 1, in_colour);
+      add_finding_text(text, finding, report->coverage.processes > 1, in_colour);
       g_string_append_c(text, '\n');
       shown++;
     }
@@ -38,8 +37,8 @@ static void add_findings(GString *text, const struct contents *contents, bool in
              plural(beyond_limit), MAX_FINDINGS);
 }
 
-static void add_notes(GString *text, const struct contents *contents) {
-  const GPtrArray *notes = contents->notes, *unused = contents->unused_suppressions;
+static void add_notes(GString *text, const struct report *report) {
+  const GPtrArray *notes = report->notes, *unused = report->unused_suppressions;
   for (guint i = 0; i < MIN(notes->len, MAX_NOTES); i++)
     add_line(text, "hiperr: note: %s", (const char *)notes->pdata[i]);
   if (notes->len > MAX_NOTES)
@@ -70,8 +69,8 @@ static void add_gaps(GString *text, const GPtrArray *gaps) {
              hidden, plural(hidden));
 }
 
-static void add_suppressions(GString *text, const struct contents *contents) {
-  g_autoptr(GPtrArray) sorted = suppressions_for(contents->findings);
+static void add_suppressions(GString *text, const struct report *report) {
+  g_autoptr(GPtrArray) sorted = suppressions_for(report->findings);
   if (sorted->len)
     add_line(text, "# Suppressions for these findings, to save in a file for --suppressions");
   for (guint i = 0; i < sorted->len; i++)
@@ -85,20 +84,20 @@ static void append_count(GString *line, const char *separator, uint64_t count, c
 static void append_coverage(GString *line, const struct coverage *coverage) {
   g_string_append_printf(line, " in %zu process%s that used %s (", coverage->processes,
                          coverage->processes == 1 ? "" : "es", coverage->has_amd_runtime ? "HIP" : "CUDA");
-  if (!coverage->has_uncounted_calls)
-    append_count(line, "", coverage->calls, "call");
-  append_count(line, coverage->has_uncounted_calls ? "" : ", ", coverage->failures, "failure");
+  if (coverage->calls != COUNT_UNKNOWN)
+    g_string_append_printf(line, "%" PRIu64 " call%s, ", coverage->calls, plural(coverage->calls));
+  append_count(line, "", coverage->failures, "failure");
   if (g_hash_table_size(coverage->tests))
     append_count(line, " in ", g_hash_table_size(coverage->tests), "test");
   g_string_append_c(line, ')');
 }
 
-static void append_result(GString *line, const struct contents *contents) {
-  const GPtrArray *findings = contents->findings;
+static void append_result(GString *line, const struct report *report) {
+  const GPtrArray *findings = report->findings;
   size_t errors = 0, warnings = 0, known = 0;
   for (guint i = 0; i < findings->len; i++) {
     const struct finding *finding = findings->pdata[i];
-    ++*(finding->in_baseline ? &known : finding_severity(finding) == SEVERITY_ERROR ? &errors : &warnings);
+    ++*(finding->in_baseline ? &known : finding->first.severity == SEVERITY_ERROR ? &errors : &warnings);
   }
   if (errors || warnings) {
     append_count(line, "", errors, "error");
@@ -106,13 +105,13 @@ static void append_result(GString *line, const struct contents *contents) {
   } else {
     g_string_append(line, known ? "no new findings" : "no findings");
   }
-  append_coverage(line, contents->coverage);
+  append_coverage(line, &report->coverage);
   if (known)
     g_string_append_printf(line, "; %zu in the baseline", known);
-  if (contents->suppressed)
-    g_string_append_printf(line, "; %zu suppressed", contents->suppressed);
-  if (contents->gaps->len)
-    append_count(line, "; ", contents->gaps->len, contents->options->allow_gaps ? "allowed gap" : "gap");
+  if (g_hash_table_size(report->suppressed))
+    g_string_append_printf(line, "; %u suppressed", g_hash_table_size(report->suppressed));
+  if (report->gaps->len)
+    append_count(line, "; ", report->gaps->len, report->options.allow_gaps ? "allowed gap" : "gap");
 }
 
 static void append_circumstances(GString *line, const struct coverage *coverage) {
@@ -133,26 +132,26 @@ static void append_circumstances(GString *line, const struct coverage *coverage)
     g_string_append_printf(line, "%s%s", i ? ", " : ", during ", (const char *)calls->pdata[i]);
 }
 
-void add_summary(GString *text, const struct contents *contents) {
+void add_summary(GString *text, const struct report *report) {
   g_autoptr(GString) line = g_string_new("hiperr: ");
-  if (contents->coverage->processes)
-    append_result(line, contents);
+  if (report->coverage.processes)
+    append_result(line, report);
   else
     g_string_append(line, NO_CALLS_SEEN ", so nothing was checked");
-  append_circumstances(line, contents->coverage);
+  append_circumstances(line, &report->coverage);
   add_line(text, "%s", line->str);
 }
 
-void write_text(const struct contents *contents, FILE *out) {
+void print_report(const struct report *report) {
   g_autoptr(GString) text = g_string_new(NULL);
-  add_findings(text, contents, wants_colour(out));
-  if (contents->options->gen_suppressions)
-    add_suppressions(text, contents);
-  add_notes(text, contents);
-  add_gaps(text, contents->gaps);
-  if (contents->options->error_exitcode && !contents->can_vouch && contents->coverage->processes)
+  add_findings(text, report, wants_colour(stderr));
+  if (report->options.gen_suppressions)
+    add_suppressions(text, report);
+  add_notes(text, report);
+  add_gaps(text, report->gaps);
+  if (report->options.error_exitcode && !report_can_vouch(report) && report->coverage.processes)
     add_line(text,
              "hiperr: a run with a gap does not pass the gate; --allow-gaps makes it judge what was seen");
-  add_summary(text, contents);
-  fputs(text->str, out); // at once, so that the reports of several ranks do not interleave
+  add_summary(text, report);
+  fputs(text->str, stderr); // at once, so that the reports of several ranks do not interleave
 }

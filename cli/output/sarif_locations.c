@@ -1,14 +1,14 @@
-#include "cli/output/writers/sarif_locations.h"
+#include "cli/output/sarif_locations.h"
 
-#include "cli/output/writers/json_values.h"
+#include "cli/output/json_values.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define ROOT_ID "SRCROOT"
 
-struct source_root source_root_find(const struct contents *contents) {
-  const char *given = contents->options->source_root ? contents->options->source_root : ".";
+struct source_root source_root_find(const struct report *report) {
+  const char *given = report->options.source_root ? report->options.source_root : ".";
   g_autofree char *resolved = realpath(given, NULL);
   g_autofree char *current = g_get_current_dir();
   // A path with . or .. in it is no prefix of what a compiler records.
@@ -16,7 +16,7 @@ struct source_root source_root_find(const struct contents *contents) {
                                              g_str_equal(given, ".") ? "" : given, "/", NULL);
   bool is_plain = !strstr(joined, "/./") && !strstr(joined, "/../");
   char *whole = resolved ? g_build_filename(resolved, "/", NULL) : g_strdup(joined);
-  return (struct source_root){g_strdup(is_plain ? joined : whole), whole, contents->sources};
+  return (struct source_root){g_strdup(is_plain ? joined : whole), whole, report->sources};
 }
 
 void source_root_clear(struct source_root *root) {

@@ -1,7 +1,7 @@
 // Where a SARIF result points.
 #pragma once
 
-#include "cli/output/writers/contents.h"
+#include "cli/analysis/findings/report.h"
 
 #include <jansson.h>
 
@@ -11,7 +11,7 @@ struct source_root {
   struct sources *sources;
 };
 
-struct source_root source_root_find(const struct contents *contents);
+struct source_root source_root_find(const struct report *report);
 void source_root_clear(struct source_root *root);
 // The value of "originalUriBaseIds".
 json_t *source_root_ids(const struct source_root *root);

@@ -1,12 +1,11 @@
 // SARIF 2.1.0, with all that GitHub's code scanning requires.
-#include "cli/output/writers/sarif.h"
+#include "cli/output/formats.h"
 
 #include "cli/analysis/findings/fingerprint.h"
-#include "cli/analysis/findings/frames.h"
-#include "cli/analysis/findings/wording.h"
-#include "cli/output/writers/json_values.h"
-#include "cli/output/writers/sarif_locations.h"
-#include "cli/output/writers/text.h"
+#include "cli/analysis/judge/wording.h"
+#include "cli/output/json_values.h"
+#include "cli/output/sarif_locations.h"
+#include "cli/output/text.h"
 #include "cli/text.h"
 
 #include <string.h>
@@ -40,53 +39,50 @@ static json_t *plain_message(const char *text) {
 }
 
 // GitHub shows a related location only if the message links to it.
-static void add_event(GString *message, json_t *related, const struct source_root *root,
-                      const struct event *event) {
-  const struct frame *call = calling_frame(event->site);
-  json_t *location = sarif_location(root, source_root_frame(root, event->site, call));
+static void add_label(GString *message, json_t *related, const struct source_root *root,
+                      const struct label *label) {
+  const struct frame *call = calling_frame(label->site);
+  json_t *location = sarif_location(root, source_root_frame(root, label->site, call));
   size_t id = json_array_size(related) + 1;
   json_object_set_new(location, "id", json_integer((json_int_t)id));
-  json_object_set_new(location, "message", plain_message(event->action));
+  json_object_set_new(location, "message", plain_message(label->action));
   json_array_append_new(related, location);
 
-  append_plain(message, event->action);
+  append_plain(message, label->action);
   g_string_append(message, " at ");
   append_link(message, call->place, id);
-  if (event->site->test) {
+  if (label->site->test) {
     g_string_append(message, " in ");
-    append_plain(message, event->site->test);
+    append_plain(message, label->site->test);
   }
 }
 
 static void add_story(json_t *result, const struct source_root *root, const struct incident *incident) {
-  g_autofree char *headline = wording_headline(incident);
-  g_autofree char *fix = wording_fix(incident);
-  g_autoptr(GArray) events = wording_events(incident);
   g_autoptr(GString) message = g_string_new(NULL);
   json_t *related = json_array();
-  append_plain(message, headline);
+  append_plain(message, incident_headline(incident));
   g_string_append(message, ". ");
   size_t second_sentence = message->len;
-  for (guint i = 0; i < events->len; i++) {
+  for (size_t i = 0; i < incident->label_count; i++) {
     g_string_append(message, i ? ", " : "");
-    add_event(message, related, root, &g_array_index(events, struct event, i));
+    add_label(message, related, root, &incident->labels[i]);
   }
   message->str[second_sentence] = g_ascii_toupper(message->str[second_sentence]);
   g_string_append(message, ". Fix: ");
-  append_plain(message, fix);
+  append_plain(message, incident->fix);
   json_object_set_new(result, "message", json_pack("{ss+}", "text", message->str, "."));
   json_object_set_new(result, "relatedLocations", related);
 }
 
 static json_t *result(const struct source_root *root, const struct finding *finding, bool has_baseline) {
   const struct incident *first = &finding->first;
-  const struct frame *handler = source_root_frame(root, first->origin, first->origin->handler);
-  g_autofree char *fingerprint = fingerprint_text(finding->fingerprint);
+  const struct frame *handler = source_root_frame(root, first->subject, first->subject->handler);
+  const char *fingerprint = fingerprint_text(finding->fingerprint);
 
   json_t *object = json_object();
   json_object_set_new(object, "ruleId", json_string(kind_name(first->kind)));
   json_object_set_new(object, "ruleIndex", json_integer(first->kind));
-  json_object_set_new(object, "level", json_string(severity_name(finding_severity(finding))));
+  json_object_set_new(object, "level", json_string(severity_name(first->severity)));
   json_object_set_new(object, "locations", json_pack("[o]", sarif_location(root, handler)));
   add_story(object, root, first);
   // GitHub reads only the second. Left to itself, it would take all findings of one line for one.
@@ -98,56 +94,56 @@ static json_t *result(const struct source_root *root, const struct finding *find
   return object;
 }
 
-static json_t *rule(const struct kind_row *row) {
+static json_t *describe_kind(const struct kind_row *row) {
   return json_pack("{ss so so so s{ss}}", "id", row->name, "shortDescription", plain_message(row->summary),
                    "fullDescription", plain_message(row->description), "help", plain_message(row->help),
-                   "defaultConfiguration", "level", severity_name(row->verdict.severity));
+                   "defaultConfiguration", "level", severity_name(row->severity));
 }
 
 static json_t *tool(void) {
-  json_t *rules = json_array();
+  json_t *kinds = json_array();
   for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-    json_array_append_new(rules, rule(&kind_rows[kind]));
-  return json_pack("{s{ss ss so}}", "driver", "name", "hiperr", "version", HIPERR_VERSION, "rules", rules);
+    json_array_append_new(kinds, describe_kind(&kind_rows[kind]));
+  return json_pack("{s{ss ss so}}", "driver", "name", "hiperr", "version", HIPERR_VERSION, "rules", kinds);
 }
 
 static void add_note(json_t *notifications, const char *text) {
   json_array_append_new(notifications, json_pack("{ss so}", "level", "note", "message", plain_message(text)));
 }
 
-static json_t *invocation(const struct contents *contents) {
+static json_t *invocation(const struct report *report) {
   json_t *notifications = json_array();
-  for (guint i = 0; i < contents->gaps->len; i++) {
-    const struct gap *gap = contents->gaps->pdata[i];
+  for (guint i = 0; i < report->gaps->len; i++) {
+    const struct gap *gap = report->gaps->pdata[i];
     json_array_append_new(notifications,
-                          json_pack("{ss s{so} so}", "level", contents->can_vouch ? "warning" : "error",
+                          json_pack("{ss s{so} so}", "level", report_can_vouch(report) ? "warning" : "error",
                                     "descriptor", "id", json_text(gap->cause), "message",
                                     plain_message(gap->message)));
   }
-  for (guint i = 0; i < contents->notes->len; i++)
-    add_note(notifications, contents->notes->pdata[i]);
-  for (guint i = 0; i < contents->unused_suppressions->len; i++)
-    add_note(notifications, contents->unused_suppressions->pdata[i]);
+  for (guint i = 0; i < report->notes->len; i++)
+    add_note(notifications, report->notes->pdata[i]);
+  for (guint i = 0; i < report->unused_suppressions->len; i++)
+    add_note(notifications, report->unused_suppressions->pdata[i]);
   g_autoptr(GString) summary = g_string_new(NULL);
-  add_summary(summary, contents);
+  add_summary(summary, report);
   add_note(notifications, g_strchomp(summary->str));
-  return json_pack("{sb so}", "executionSuccessful", contents->can_vouch, "toolExecutionNotifications",
+  return json_pack("{sb so}", "executionSuccessful", report_can_vouch(report), "toolExecutionNotifications",
                    notifications);
 }
 
-bool write_sarif(const struct contents *contents, FILE *out) {
-  struct source_root root = source_root_find(contents);
+bool write_sarif(const struct report *report, FILE *out) {
+  struct source_root root = source_root_find(report);
   json_t *results = json_array();
-  for (guint i = 0; i < contents->findings->len; i++) {
-    const struct finding *finding = contents->findings->pdata[i];
+  for (guint i = 0; i < report->findings->len; i++) {
+    const struct finding *finding = report->findings->pdata[i];
     // GitHub ignores baselineState, and would make an alert of it.
     if (!finding->in_baseline)
-      json_array_append_new(results, result(&root, finding, contents->options->baseline));
+      json_array_append_new(results, result(&root, finding, report->options.baseline));
   }
 
   json_t *run = json_object();
   json_object_set_new(run, "tool", tool());
-  json_object_set_new(run, "invocations", json_pack("[o]", invocation(contents)));
+  json_object_set_new(run, "invocations", json_pack("[o]", invocation(report)));
   json_object_set_new(run, "originalUriBaseIds", source_root_ids(&root));
   json_object_set_new(run, "columnKind", json_string("unicodeCodePoints"));
   json_object_set_new(run, "results", results);

@@ -1,11 +1,10 @@
-#include "cli/output/writers/json.h"
+#include "cli/output/formats.h"
 
-#include "cli/analysis/binary/cxx_names.h"
 #include "cli/analysis/findings/baseline.h"
 #include "cli/analysis/findings/fingerprint.h"
-#include "cli/analysis/findings/wording.h"
-#include "cli/intern.h"
-#include "cli/output/writers/json_values.h"
+#include "cli/numbers.h"
+#include "cli/output/json_values.h"
+#include "cli/text.h"
 
 // 0 stands for unknown.
 static json_t *json_amount(uint64_t amount) {
@@ -58,31 +57,27 @@ static json_t *json_site(const struct site *site) {
 
 static json_t *json_finding(const struct finding *finding) {
   const struct incident *first = &finding->first;
-  g_autofree char *fingerprint = fingerprint_text(finding->fingerprint);
-  g_autofree char *headline = wording_headline(first);
-  g_autofree char *fix = wording_fix(first);
   json_t *ranks = json_array();
   for (guint i = 0; i < finding->ranks->len; i++)
     json_array_append_new(ranks, json_integer(g_array_index(finding->ranks, int, i)));
 
   json_t *object = json_object();
   json_object_set_new(object, "kind", json_text(kind_name(first->kind)));
-  json_object_set_new(object, "rule", json_text(first->rule));
-  json_object_set_new(object, "severity", json_text(severity_name(finding_severity(finding))));
+  json_object_set_new(object, "rule", json_text(first->condition));
+  json_object_set_new(object, "severity", json_text(severity_name(first->severity)));
   json_object_set_new(object, "error", json_text(first->error));
   json_object_set_new(object, "count", json_amount(first->count));
-  json_object_set_new(object, "fingerprint", json_text(fingerprint));
+  json_object_set_new(object, "fingerprint", json_text(fingerprint_text(finding->fingerprint)));
   json_object_set_new(object, "in_baseline", json_boolean(finding->in_baseline));
   json_object_set_new(object, "injected", json_boolean(first->flags & FAILURE_INJECTED));
   json_object_set_new(object, "limited", json_boolean(first->flags & FAILURE_LIMITED));
   json_object_set_new(object, "bytes", json_amount(first->bytes));
-  json_object_set_new(object, "kernel", json_text(first->kernel ? short_function_name(first->kernel) : NULL));
-  json_object_set_new(object, "message", json_text(headline));
-  json_object_set_new(object, "fix", json_text(fix));
-  bool is_unseen = first->flags & FAILURE_UNSEEN;
-  json_object_set_new(object, "unseen", json_boolean(is_unseen));
-  json_object_set_new(object, "previous", json_site(is_unseen ? first->previous : NULL));
-  json_object_set_new(object, "invalidated_by", json_site(is_unseen ? NULL : first->previous));
+  json_object_set_new(object, "kernel", json_text(first->kernel));
+  json_object_set_new(object, "message", json_text(incident_headline(first)));
+  json_object_set_new(object, "fix", json_text(first->fix));
+  json_object_set_new(object, "unseen", json_boolean(first->flags & FAILURE_UNSEEN));
+  json_object_set_new(object, "previous", json_site(incident_site(first, "previous")));
+  json_object_set_new(object, "invalidated_by", json_site(incident_site(first, "invalidated_by")));
   json_object_set_new(object, "origin", json_site(first->origin));
   json_object_set_new(object, "reader", json_site(first->reader));
   json_object_set_new(object, "processes", json_amount(finding->process_count));
@@ -115,44 +110,44 @@ static json_t *json_site_result(const struct site_result *result) {
   return object;
 }
 
-static json_t *json_count(uint64_t count, bool is_known) {
-  return is_known ? json_integer((json_int_t)count) : json_null();
+static json_t *json_count(uint64_t count) {
+  return count != COUNT_UNKNOWN ? json_integer((json_int_t)count) : json_null();
 }
 
 static void add_coverage(json_t *document, const struct coverage *coverage) {
   json_t *counts = json_object();
-  json_object_set_new(counts, "calls", json_count(coverage->calls, !coverage->has_uncounted_calls));
-  json_object_set_new(counts, "failures", json_count(coverage->failures, true));
-  json_object_set_new(counts, "reads", json_count(coverage->reads, !coverage->has_uncounted_calls));
+  json_object_set_new(counts, "calls", json_count(coverage->calls));
+  json_object_set_new(counts, "failures", json_count(coverage->failures));
+  json_object_set_new(counts, "reads", json_count(coverage->reads));
   json_object_set_new(counts, "tests", json_amount(g_hash_table_size(coverage->tests)));
-  json_object_set_new(document, "processes", json_count(coverage->processes, true));
+  json_object_set_new(document, "processes", json_count(coverage->processes));
   json_object_set_new(document, "coverage", counts);
-  json_object_set_new(document, "processes_without_gpu", json_count(coverage->processes_without_gpu, true));
+  json_object_set_new(document, "processes_without_gpu", json_count(coverage->processes_without_gpu));
   json_object_set_new(document, "kernels_skipped", json_boolean(coverage->kernels_were_skipped));
   json_object_set_new(document, "cut_short_by", json_text(coverage->cut_short_by));
   json_object_set_new(document, "running_calls", json_set(coverage->running_calls));
 }
 
-bool write_json(const struct contents *contents, FILE *out) {
-  const GPtrArray *sorted = contents->findings;
+bool write_json(const struct report *report, FILE *out) {
+  const GPtrArray *sorted = report->findings;
   json_t *findings = json_array();
   for (guint i = 0; i < sorted->len; i++)
     json_array_append_new(findings, json_finding(sorted->pdata[i]));
 
   json_t *sites = json_array();
-  for (guint i = 0; i < contents->site_results->len; i++)
+  for (guint i = 0; i < report->site_results->len; i++)
     json_array_append_new(sites,
-                          json_site_result(&g_array_index(contents->site_results, struct site_result, i)));
-  json_t *notes = json_texts(contents->notes);
-  json_auto_t *unused = json_texts(contents->unused_suppressions);
+                          json_site_result(&g_array_index(report->site_results, struct site_result, i)));
+  json_t *notes = json_texts(report->notes);
+  json_auto_t *unused = json_texts(report->unused_suppressions);
   json_array_extend(notes, unused);
 
   json_t *document = json_object();
   json_object_set_new(document, "version", json_integer(JSON_REPORT_VERSION));
-  add_coverage(document, contents->coverage);
-  json_object_set_new(document, "complete", json_boolean(!contents->gaps->len));
-  json_object_set_new(document, "gaps", json_gaps(contents->gaps));
-  json_object_set_new(document, "suppressed", json_integer((json_int_t)contents->suppressed));
+  add_coverage(document, &report->coverage);
+  json_object_set_new(document, "complete", json_boolean(!report->gaps->len));
+  json_object_set_new(document, "gaps", json_gaps(report->gaps));
+  json_object_set_new(document, "suppressed", json_count(g_hash_table_size(report->suppressed)));
   json_object_set_new(document, "notes", notes);
   json_object_set_new(document, "findings", findings);
   json_object_set_new(document, "sites", sites);

@@ -1,8 +1,7 @@
-#include "cli/output/writers/finding_text.h"
+#include "cli/output/finding_text.h"
 
 #include "cli/analysis/findings/frames.h"
-#include "cli/analysis/findings/wording.h"
-#include "cli/intern.h"
+#include "cli/analysis/judge/wording.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -29,8 +28,8 @@ static void add_frame(GString *text, const char *relation, const struct frame *f
   add_line(text, "    %s %s%s%s", relation, frame->place, name ? " in " : "", name ? name : "");
 }
 
-static void add_event(GString *text, const struct event *event, struct widths widths) {
-  const struct site *site = event->site;
+static void add_label(GString *text, const struct label *label, struct widths widths) {
+  const struct site *site = label->site;
   const struct frame *call = calling_frame(site);
   const char *owner = site->test ? site->test : call->function;
   g_autoptr(GString) context = g_string_new(NULL);
@@ -38,10 +37,9 @@ static void add_event(GString *text, const struct event *event, struct widths wi
     g_string_append_printf(context, "in %s, ", call->function);
   if (owner)
     g_string_append_printf(context, "in %s", owner);
-  if (event->calls_later)
-    g_string_append_printf(context, "%s%" PRIu64 " %s call%s later", owner ? ", " : "", event->calls_later,
-                           runs_on_cuda(site) ? "CUDA" : "HIP", plural(event->calls_later));
-  add_line(text, "  %-*s  %-*s %s", widths.action, event->action, widths.place, call->place, context->str);
+  if (label->remark)
+    g_string_append_printf(context, "%s%s", owner ? ", " : "", label->remark);
+  add_line(text, "  %-*s  %-*s %s", widths.action, label->action, widths.place, call->place, context->str);
 
   if (site->test_type)
     add_line(text, "    where TypeParam = %s", site->test_type);
@@ -52,21 +50,20 @@ static void add_event(GString *text, const struct event *event, struct widths wi
     add_frame(text, "called from", callers->pdata[i]);
 }
 
-static void add_events(GString *text, const struct incident *incident) {
-  g_autoptr(GArray) array = wording_events(incident);
-  const struct event *events = (const void *)array->data;
+static void add_labels(GString *text, const struct incident *incident) {
+  const struct label *end = incident->labels + incident->label_count;
   struct widths widths = {0};
-  for (guint i = 0; i < array->len; i++) {
-    widths.action = MAX(widths.action, (int)strlen(events[i].action));
-    widths.place = MAX(widths.place, (int)strlen(calling_frame(events[i].site)->place));
+  for (const struct label *label = incident->labels; label < end; label++) {
+    widths.action = MAX(widths.action, (int)strlen(label->action));
+    widths.place = MAX(widths.place, (int)strlen(calling_frame(label->site)->place));
   }
-  for (guint i = 0; i < array->len; i++)
-    add_event(text, &events[i], widths);
+  for (const struct label *label = incident->labels; label < end; label++)
+    add_label(text, label, widths);
 }
 
-static void append_names(GString *line, const char *label, GHashTable *set, bool are_paths) {
+static void append_names(GString *line, const char *noun, GHashTable *set, bool are_paths) {
   g_autoptr(GPtrArray) names = text_set_sorted(set);
-  g_string_append_printf(line, "; %s%s ", label, plural(names->len));
+  g_string_append_printf(line, "; %s%s ", noun, plural(names->len));
   for (guint i = 0; i < MIN(names->len, MAX_LISTED); i++)
     g_string_append_printf(line, "%s%s", i ? ", " : "",
                            are_paths ? file_name(names->pdata[i]) : (char *)names->pdata[i]);
@@ -118,16 +115,14 @@ static void add_spread(GString *text, const struct finding *finding, bool name_p
 }
 
 void add_finding_text(GString *text, const struct finding *finding, bool name_programs, bool in_colour) {
-  enum severity severity = finding_severity(finding);
+  enum severity severity = finding->first.severity;
   const char *colour = severity == SEVERITY_ERROR ? "\033[1;31m" : "\033[1;35m";
   g_string_append_printf(text, "hiperr: %s%s:%s ", in_colour ? colour : "", severity_name(severity),
                          in_colour ? "\033[0m" : "");
-  g_autofree char *headline = wording_headline(&finding->first);
-  add_line(text, "%s", headline);
-  add_events(text, &finding->first);
+  add_line(text, "%s", incident_headline(&finding->first));
+  add_labels(text, &finding->first);
   add_spread(text, finding, name_programs);
-  g_autofree char *fix = wording_fix(&finding->first);
-  add_line(text, "  fix: %s", fix);
+  add_line(text, "  fix: %s", finding->first.fix);
 }
 
 bool wants_colour(FILE *out) {

@@ -1,9 +1,7 @@
-#include "cli/output/writers/outputs.h"
+#include "cli/output/output.h"
 
 #include "cli/input.h"
-#include "cli/output/writers/json.h"
-#include "cli/output/writers/junit.h"
-#include "cli/output/writers/sarif.h"
+#include "cli/output/formats.h"
 #include "cli/text.h"
 
 #include <errno.h>
@@ -13,7 +11,7 @@
 static const struct format {
   const char *option;
   size_t path_field;
-  bool (*write)(const struct contents *contents, FILE *out);
+  bool (*write)(const struct report *report, FILE *out);
 } formats[] = {
     {"--json", offsetof(struct report_options, json), write_json},
     {"--junit", offsetof(struct report_options, junit), write_junit},
@@ -87,15 +85,15 @@ bool outputs_check(const struct report_options *options, GError **error) {
   return true;
 }
 
-bool outputs_write(const struct contents *contents, GError **error) {
+bool outputs_write(const struct report *report, GError **error) {
   bool all_written = true;
   for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
-    const char *path = path_of(format, contents->options);
+    const char *path = path_of(format, &report->options);
     if (!path)
       continue;
     // /dev/stdout may lead to a file that holds the command's output.
     FILE *out = fopen(path, g_str_has_prefix(path, "/dev/std") ? "ae" : "we");
-    bool written = out && format->write(contents, out);
+    bool written = out && format->write(report, out);
     if (out && fclose(out))
       written = false;
     if (!written && all_written)

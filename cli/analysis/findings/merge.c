@@ -1,11 +1,8 @@
-#include "cli/output/report/merge.h"
-
-#include "cli/analysis/findings/baseline.h"
+// Merges what the records of one process hold into a report.
+#include "cli/analysis/findings/report.h"
 #include "cli/analysis/findings/suppressions.h"
-#include "cli/analysis/judge/changes.h"
-#include "cli/analysis/judge/history.h"
+#include "cli/analysis/judge/judge.h"
 #include "cli/analysis/records/folder.h"
-#include "cli/intern.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 #include "common/runtime_rule.h"
@@ -13,14 +10,13 @@
 struct merge {
   struct report *report;
   struct process process;
-  const char *runtime;
   bool is_on_cuda, has_no_gpu;
   GHashTable *missing_binaries; // a text set
 };
 
 static void add_note(const struct merge *merge, const char *text) {
   const char *program = merge->process.program ? file_name(merge->process.program) : "a process";
-  text_set_add(merge->report->notes, intern_take(g_strdup_printf("in %s: %s", program, text)));
+  text_set_add(merge->report->note_set, intern_printf("in %s: %s", program, text));
 }
 
 static void merge_note(struct merge *merge, const struct entry *note) {
@@ -28,7 +24,7 @@ static void merge_note(struct merge *merge, const struct entry *note) {
   merge->has_no_gpu |= g_str_equal(cause, CAUSE_NO_GPU);
   merge->report->coverage.kernels_were_skipped |= g_str_equal(cause, CAUSE_KERNELS_SKIPPED);
   if (record_cause_is_gap(cause))
-    gaps_add(merge->report->gaps, cause, merge->process.program, NULL, "%s", sentence);
+    add_noted_gap(merge->report->gap_set, cause, merge->process.program, sentence);
   else
     add_note(merge, sentence);
 }
@@ -41,7 +37,6 @@ static void read_circumstances(struct merge *merge, const struct record_file *fi
       merge->process.program = entry->text[PROCESS_PROGRAM];
       merge->process.rank = entry->process->rank;
       merge->is_on_cuda = entry->process->release == RELEASE_CUDA;
-      merge->runtime = intern(entry->text[PROCESS_RUNTIME]);
     } else if (entry->type == RECORD_NOTE) {
       merge_note(merge, entry);
     } else if (entry->type == RECORD_FAILURE) {
@@ -52,17 +47,19 @@ static void read_circumstances(struct merge *merge, const struct record_file *fi
 
 static void merge_ending(const struct merge *merge, const struct record_file *file) {
   if (file->is_running) {
-    gaps_add(merge->report->gaps, "still-running", merge->process.program,
-             "make the command wait for it, or report again when it has ended",
-             "the process was still running, so its later calls are missing");
+    add_gap(merge->report->gap_set, GAP_STILL_RUNNING, merge->process.program,
+            "the process was still running, so its later calls are missing");
     return;
   }
   for (guint i = 0; !file->has_exited && i < file->running_calls->len; i++) {
     const char *call = file->running_calls->pdata[i];
-    g_autofree char *note = g_strdup_printf("%s was running when the process ended", call);
-    add_note(merge, note);
+    add_note(merge, intern_printf("%s was running when the process ended", call));
     text_set_add(merge->report->coverage.running_calls, call);
   }
+}
+
+static uint64_t add_known_counts(uint64_t a, uint64_t b) {
+  return a == COUNT_UNKNOWN || b == COUNT_UNKNOWN ? COUNT_UNKNOWN : add_counts(a, b);
 }
 
 static void merge_coverage(const struct merge *merge, const struct record_coverage *counts) {
@@ -70,25 +67,18 @@ static void merge_coverage(const struct merge *merge, const struct record_covera
   coverage->processes++;
   coverage->has_amd_runtime |= !merge->is_on_cuda;
   coverage->processes_without_gpu += merge->has_no_gpu;
-  coverage->has_uncounted_calls |= !counts->is_known;
-  coverage->calls = add_counts(coverage->calls, counts->calls);
-  coverage->reads = add_counts(coverage->reads, counts->reads);
+  coverage->calls = add_known_counts(coverage->calls, counts->is_known ? counts->calls : COUNT_UNKNOWN);
+  coverage->reads = add_known_counts(coverage->reads, counts->is_known ? counts->reads : COUNT_UNKNOWN);
   coverage->failures = add_counts(coverage->failures, counts->failures);
 }
 
 // Suppressions apply before merging: one that names a caller must not hide the same line's other callers.
-static void merge_incident(void *context, const struct incident *found) {
+static void merge_incident(void *context, const struct incident *incident) {
   const struct merge *merge = context;
   struct report *report = merge->report;
-  struct incident incident = *found;
-  incident.runtime = merge->runtime;
-  if (report->suppressions && suppressions_match(report->suppressions, &incident)) {
-    finding_table_add(report->suppressed, &incident, &merge->process);
-    return;
-  }
-  struct finding *finding = finding_table_add(report->findings, &incident, &merge->process);
-  if (report->baseline)
-    baseline_observe(report->baseline, finding, &incident);
+  bool is_suppressed = report->suppressions && suppressions_match(report->suppressions, incident);
+  finding_table_add(is_suppressed ? report->suppressed : report->merged, incident, &merge->process);
+  g_clear_pointer(&report->findings, g_ptr_array_unref);
 }
 
 static void merge_site(void *context, const struct site *site) {
@@ -97,23 +87,22 @@ static void merge_site(void *context, const struct site *site) {
   text_set_add(merge->missing_binaries, site->missing);
 }
 
-static void judge_process(struct merge *merge, const struct record_file *file) {
+static void merge_incidents(struct merge *merge, const struct record_file *file) {
   struct report *report = merge->report;
   g_autoptr(GHashTable) missing_binaries = merge->missing_binaries = text_set_new();
-  struct history_observer observer = {
-      .sites = report->sites, .found = merge_incident, .context = merge, .relied_on = merge_site};
-  history_judge(file, &observer);
-  changes_judge(file, &observer);
+  judge_process(&(struct judge){.file = file,
+                                .sites = report->sites,
+                                .context = merge,
+                                .found = merge_incident,
+                                .relied_on = merge_site});
 
   g_autoptr(GPtrArray) reasons = text_set_sorted(missing_binaries);
   for (guint i = 0; i < reasons->len; i++)
-    gaps_add(report->gaps, "missing-binary", merge->process.program,
-             "keep the binaries until the report is made, or name their folder with --sysroot",
-             "%s, so it is unknown whether its failures were checked", (const char *)reasons->pdata[i]);
+    add_gap(report->gap_set, GAP_MISSING_BINARY, merge->process.program,
+            "%s, so it is unknown whether its failures were checked", (const char *)reasons->pdata[i]);
 }
 
-static void merge_process(const struct record_file *file, void *context) {
-  struct report *report = context;
+void report_add_file(struct report *report, const struct record_file *file) {
   struct merge merge = {
       .report = report,
       .process = {.number = report->coverage.processes + 1, .run = report->run, .rank = -1}};
@@ -126,14 +115,18 @@ static void merge_process(const struct record_file *file, void *context) {
   merge_coverage(&merge, &file->coverage);
   // Without a GPU every call fails, and no program can clear that.
   if (!merge.has_no_gpu)
-    judge_process(&merge, file);
+    merge_incidents(&merge, file);
+}
+
+static void merge_process(const struct record_file *file, void *report) {
+  report_add_file(report, file);
 }
 
 static void merge_gap(const char *cause, const char *message, void *report) {
-  gaps_add(((struct report *)report)->gaps, cause, NULL, NULL, "%s", message);
+  add_stored_gap(((struct report *)report)->gap_set, cause, NULL, message);
 }
 
-bool merge_folder(struct report *report, const char *folder, GError **error) {
+bool report_add_folder(struct report *report, const char *folder, GError **error) {
   struct folder_reader reader = {
       .visit = merge_process, .context = report, .visited = report->visited, .gap = merge_gap};
   return folder_read(&reader, folder, error);

@@ -1,4 +1,4 @@
-#include "cli/output/writers/json_values.h"
+#include "cli/output/json_values.h"
 
 #include <glib.h>
 

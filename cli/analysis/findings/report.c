@@ -1,0 +1,122 @@
+#include "cli/analysis/findings/report.h"
+
+#include "cli/analysis/findings/baseline.h"
+#include "cli/analysis/findings/fingerprint.h"
+#include "cli/analysis/findings/suppressions.h"
+#include "cli/analysis/records/folder.h"
+#include "cli/input.h"
+#include "cli/text.h"
+#include "common/settings.h"
+
+static bool check_folder(const char *option, const char *path, GError **error) {
+  return !path || g_file_test(path, G_FILE_TEST_IS_DIR) ||
+         refuse(error, "%s: %s is not a folder", option, path);
+}
+
+struct report *report_new(const struct report_options *options, GError **error) {
+  if (!check_folder("--sysroot", options->sysroot, error) ||
+      !check_folder("--source-root", options->source_root, error))
+    return NULL;
+  struct suppressions *suppressions =
+      options->suppressions ? suppressions_read(options->suppressions, error) : NULL;
+  if (options->suppressions && !suppressions)
+    return NULL;
+  struct baseline *baseline = options->baseline ? baseline_read(options->baseline, error) : NULL;
+  if (options->baseline && !baseline) {
+    g_clear_pointer(&suppressions, suppressions_free);
+    return NULL;
+  }
+
+  struct report *report = g_new(struct report, 1);
+  *report = (struct report){
+      .options = *options,
+      .suppressions = suppressions,
+      .baseline = baseline,
+      .sources = sources_new(&report->options),
+      .visited = visited_set_new(),
+      .coverage = {.tests = text_set_new(), .running_calls = text_set_new()},
+      .merged = finding_table_new(),
+      .suppressed = finding_table_new(),
+      .left_out = g_hash_table_new(NULL, NULL),
+      .note_set = text_set_new(),
+      .gap_set = gaps_new(),
+      .site_results = g_array_new(false, false, sizeof(struct site_result)),
+  };
+  report->sites = site_table_new(options->sysroot, report->note_set);
+  site_table_skip_frames(report->sites, options->skip_frames);
+  return report;
+}
+
+const GPtrArray *report_findings(struct report *report) {
+  if (report->findings)
+    return report->findings;
+  report->findings = finding_table_sorted(report->merged);
+  fingerprints_assign(report->findings, report->sources);
+  if (report->baseline)
+    baseline_mark(report->baseline, report->findings, report->sources);
+  return report->findings;
+}
+
+void report_leave_out(struct report *report, const struct finding *finding) {
+  g_hash_table_add(report->left_out, (void *)finding);
+}
+
+size_t report_process_count(const struct report *report) {
+  return report->coverage.processes;
+}
+
+void report_begin_rerun(struct report *report) {
+  report->run++;
+}
+
+struct site_table *report_sites(struct report *report) {
+  return report->sites;
+}
+
+struct gaps *report_gaps(struct report *report) {
+  return report->gap_set;
+}
+
+void report_require_gpu(const struct report *report, struct gaps *gaps) {
+  const struct coverage *coverage = &report->coverage;
+  if (coverage->processes && coverage->processes_without_gpu == coverage->processes &&
+      !has_gap(gaps, GAP_NO_GPU))
+    add_gap(gaps, coverage->has_amd_runtime ? GAP_NO_GPU : GAP_NO_NVIDIA_GPU, NULL,
+            "no process found a GPU, so no call could be judged");
+}
+
+void report_cut_short(struct report *report, const char *cause) {
+  report->coverage.cut_short_by = intern(cause);
+}
+
+void report_add_site_result(struct report *report, const struct site_result *result) {
+  g_array_append_vals(report->site_results, result, 1);
+}
+
+void report_conclude(struct report *report) {
+  if (!report->coverage.processes && !gaps_count(report->gap_set))
+    add_gap(
+        report->gap_set, GAP_NO_CALLS, NULL,
+        "the command may not use HIP, link its runtime statically, load it with RTLD_DEEPBIND, be setuid, "
+        "or start the program without LD_PRELOAD (sudo, env -i, a container, another host)");
+  report_findings(report);
+  report->gaps = gaps_sorted(report->gap_set);
+  report->notes = text_set_sorted(report->note_set);
+  report->unused_suppressions = g_ptr_array_new();
+  if (report->suppressions)
+    suppressions_list_unused(report->suppressions, report->unused_suppressions);
+}
+
+bool report_can_vouch(const struct report *report) {
+  return report->coverage.processes && (report->options.allow_gaps || !gaps_count(report->gap_set));
+}
+
+int report_exit_status(struct report *report, int status) {
+  if (!report->options.error_exitcode)
+    return status;
+  const GPtrArray *findings = report_findings(report);
+  for (guint i = 0; i < findings->len; i++)
+    if (finding_fails(findings->pdata[i], &report->options))
+      return report->options.error_exitcode;
+  return report_can_vouch(report) ? status : EXIT_HIPERR_FAILED;
+}

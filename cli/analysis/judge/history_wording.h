@@ -1,0 +1,17 @@
+// What is said of a failure that was mishandled: `stale`, `lost`, `not-ready`, `cross-test` and `leak`.
+#pragma once
+
+#include "cli/analysis/judge/incident.h"
+
+struct history_details {
+  const char *runtime;            // the library's path; may be NULL
+  const struct site *replaced_by; // of a leak that did not last until its thread ended
+  uint64_t calls_later;           // from the origin to the reader; 0 if unknown
+};
+
+// Fills in the meaning, the labels and the fix.
+void describe_history(struct incident *incident, const struct history_details *details);
+
+static inline bool reads_the_ext_slot(const struct site *reader) {
+  return g_str_equal(reader->call, "hipExtGetLastError");
+}

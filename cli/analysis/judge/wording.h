@@ -1,0 +1,24 @@
+// How a finding names calls and lines. The texts are interned.
+#pragma once
+
+#include "cli/analysis/judge/incident.h"
+
+bool is_handled_in_script(const struct site *site);
+// The line of the call: the script's, if a script handles the result.
+const struct frame *calling_frame(const struct site *site);
+
+// Also true of HIP on its NVIDIA platform.
+bool runs_on_cuda(const struct site *site);
+// "hip" or "cuda", as the source spells its calls.
+const char *api_prefix(const struct site *site);
+
+// "sort.hip:41", or "libsort.so+0x1a2b in sort"
+const char *handler_text(const struct site *site);
+
+// The short name of a kernel; NULL for an empty one.
+const char *kernel_name(const char *mangled);
+
+// "raised by hipMalloc(16 TiB)" or "raised by sort<<<>>>", for the verb "raised by".
+const char *origin_action(const char *verb, const struct incident *incident);
+// "read by hipGetLastError"
+struct label call_label(const char *role, const char *verb, const struct site *site);
