@@ -14,7 +14,7 @@ WORKS = {
 }
 
 
-def measure(work, count, folder, rounds, is_recording=True):
+def measure(work: str, count: int, folder: str, rounds: int, is_recording: bool) -> tuple[int, int]:
     """The least nanoseconds of CPU time, and the bytes of all records."""
     records = Path(folder, "growth")
     env = harness.preloaded(log="off", record_dir=records) if is_recording else {}

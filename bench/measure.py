@@ -8,14 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from statistics import median
 
 from support import harness
 from support.programs import copy_plugins
 
 from bench import growth
-from bench.setups import Setup, nvidia_gpu, software_gpu
+from bench.setups import Platform, Settings, Setup, nvidia_gpu, software_gpu
 
 CALLS = {
     "device": "`hipGetDevice`",
@@ -36,41 +38,41 @@ LEAST_TURNS = 15
 BARE = Setup("no shim")
 
 
-def row(*cells):
+def row(*cells: object) -> None:
     print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
 
 
-def header(*cells):
+def header(*cells: object) -> None:
     print()
     row(*cells)
     row(*["---"] * len(cells))
 
 
-def times(ratio):
+def times(ratio: float) -> str:
     return f"{ratio:.3f}" if ratio < 10 else f"{ratio:,.0f}"
 
 
-def duration(nanoseconds):
+def duration(nanoseconds: float) -> str:
     unit, size = next(
         (unit, size) for unit, size in [("ms", 1e6), ("µs", 1e3), ("ns", 1)] if nanoseconds >= size
     )
     return f"{nanoseconds / size:.1f} {unit}"
 
 
-def clean_environment(settings):
+def clean_environment(settings: Settings) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("HIPERR_", "SOFTHSA_"))}
     return kept | {name: str(value) for name, value in settings.items()}
 
 
 class Benchmark:
-    def __init__(self, platform, rounds, records):
+    def __init__(self, platform: Platform, rounds: int, records: str) -> None:
         self.platform = platform
         self.rounds = rounds
         self.folder = records
         self.setups = [BARE, *platform.shims(records), *platform.rivals]
         self.recording = self.setups[-1 - len(platform.rivals)]
 
-    def run(self, setup, *args):
+    def run(self, setup: Setup, *args: object) -> str:
         command, env = self.platform.command(setup, *map(str, args))
         # A rival's output is thrown away, which is the cheapest it can be.
         stderr = subprocess.DEVNULL if setup.rival else subprocess.PIPE
@@ -81,7 +83,9 @@ class Benchmark:
             sys.exit(f"{args[0]} under {setup.name} ended with {process.returncode}: {process.stderr}")
         return process.stdout
 
-    def sample(self, setup, work, threads=1, live=0, rounds=None):
+    def sample(
+        self, setup: Setup, work: str, threads: int = 1, live: int = 0, rounds: int = 0
+    ) -> dict[str, float]:
         """The medians of several processes, since each lays its code out anew."""
         results = [
             json.loads(self.run(setup, work, SAMPLE_SECONDS, threads, live).splitlines()[-1])
@@ -91,7 +95,7 @@ class Benchmark:
             sys.exit(f"{setup.name} does not measure what it should: is {self.platform.library} built?")
         return {key: median(result[key] for result in results) for key in ("ns", "ratio", "added")}
 
-    def calls(self, work):
+    def calls(self, work: str) -> None:
         results = [self.sample(setup, work) for setup in self.setups]
         bare = results[0]["ns"]
         ratios = [
@@ -100,9 +104,9 @@ class Benchmark:
         ]
         row(CALLS[work], duration(bare), *map(times, ratios))
 
-    def take_turns(self, title, timers):
+    def take_turns(self, title: str, timers: Sequence[Callable[[int], float]]) -> None:
         """For work that cannot be had both ways in one process. The first timer is the one compared with."""
-        taken = [[] for _ in timers]
+        taken: list[list[float]] = [[] for _ in timers]
         order = random.Random(1)
         end = time.monotonic() + TURN_SECONDS * self.rounds
         while (turn := len(taken[0])) < LEAST_TURNS or time.monotonic() < end:
@@ -113,48 +117,47 @@ class Benchmark:
         ]
         row(title, duration(median(taken[0])), *map(times, ratios), *[""] * (len(self.setups) - len(ratios)))
 
-    def start(self):
-        def time_start(setup):
+    def start(self) -> None:
+        def time_start(setup: Setup, _turn: int) -> float:
             begun = time.perf_counter_ns()
             self.run(setup, "start")
             return time.perf_counter_ns() - begun
 
-        timers = [lambda _, setup=setup: time_start(setup) for setup in [BARE, *self.setups]]
+        timers = [partial(time_start, setup) for setup in [BARE, *self.setups]]
         self.take_turns("Start of a process", timers)
 
-    def resident(self):
+    def resident(self) -> None:
         bare, *sizes = (
             median(int(self.run(setup, "resident")) for _ in range(self.rounds))
             for setup in [BARE, *self.setups]
         )
         row("Resident memory", f"{bare / 1024:.0f} MiB", *(f"{size - bare:+.0f} KiB" for size in sizes))
 
-    def pytorch(self, python):
+    def pytorch(self, python: str) -> None:
         """Three waiting processes of each setup take turns, so that no one process's luck decides."""
 
-        def time_step(process):
+        def time_step(group: list[subprocess.Popen[str]], turn: int) -> float:
+            process = group[turn % len(group)]
+            assert process.stdout
             print(file=process.stdin, flush=True)
             return float(process.stdout.readline())
 
         command = [python, harness.SOURCE / "tests/gpu/training.py", "--time"]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        start = partial(subprocess.Popen, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         with ExitStack() as stack:
             groups = [
-                [
-                    stack.enter_context(subprocess.Popen(command, env=clean_environment(setup.env), **pipes))
-                    for _ in range(3)
-                ]
+                [stack.enter_context(start(env=clean_environment(setup.env))) for _ in range(3)]
                 for setup in [BARE, *self.setups]
                 if not setup.rival
             ]
             for group in groups:
-                for process in group:
-                    time_step(process)
+                for turn, process in enumerate(group):
+                    time_step(group, turn)
                     os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
-            timers = [lambda turn, group=group: time_step(group[turn % len(group)]) for group in groups]
+            timers = [partial(time_step, group) for group in groups]
             self.take_turns("A PyTorch step", timers)
 
-    def threads(self):
+    def threads(self) -> None:
         cores = len(os.sched_getaffinity(0))
         counts = sorted({min(1 << power, cores) for power in range(cores.bit_length() + 1)})
         titles = (f"{count} at once" for count in counts)
@@ -166,7 +169,7 @@ class Benchmark:
             cells = (f"{duration(own)} ({duration(other)})" for own, other in zip(wrapped, bare, strict=True))
             row(CALLS[work], *cells, f"{max(wrapped) / wrapped[0]:.2f} ({max(bare) / bare[0]:.2f})")
 
-    def growth(self):
+    def growth(self) -> None:
         copy_plugins(self.folder, 10 * growth.WORKS["plugins"][1])
         header("Work, recording", "Count", "Time", "Its growth", "Bare growth", "Records", "Their growth")
         for work, (title, count) in growth.WORKS.items():
@@ -185,7 +188,7 @@ class Benchmark:
                 f"{many_bytes / few_bytes:.1f}",
             )
 
-    def allocations(self):
+    def allocations(self) -> None:
         limited = self.platform.shim("a memory limit", memory_limit="8G")
         header("Live allocations", "`hipMalloc` and `hipFree`, bare", "Added under a memory limit", "Ratio")
         for live in (100_000, 1_000_000):
@@ -198,7 +201,7 @@ class Benchmark:
             )
 
 
-def main():
+def main() -> None:
     names = [*CALLS, "start", "resident", "pytorch", *OWN_TABLES]
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("work", nargs="*", help=f"what to measure, by default all: {' '.join(names)}")

@@ -23,13 +23,13 @@ threading.Thread(target=work, args=[depth]).start() if in_thread else work(depth
 """
 
 
-def microseconds(python, case, records):
+def microseconds(python: Path, case: tuple[int, int, int], records: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         settings = harness.preloaded(record_dir=folder, log="off") if records else {}
         return float(harness.run(harness.on("7", python, "-c", SCRIPT, *case), settings, check=True).stdout)
 
 
-def main():
+def main() -> None:
     python = Path(sys.argv[1] if sys.argv[1:] else sys.executable)
     print("| Thread | Depth | Repeats | Bare, µs | Recorded, µs | Ratio |\n|---|---|---|---|---|---|")
     for in_thread, depth, repeats in [

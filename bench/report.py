@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ FUNCTION = """static int probe_{0}(void) {{
 """
 
 
-def record_findings(folder, count):
+def record_findings(folder: Path, count: int) -> Path:
     """One source file, with a function and a stale read for each finding."""
     folder /= f"findings{count}"
     folder.mkdir()
@@ -27,10 +28,11 @@ def record_findings(folder, count):
     source = folder / "app.c"
     entry = f"int main(void) {{\n  int failed = 0;\n{calls}  return failed;\n}}\n"
     source.write_text(f"#include <hip/hip_runtime_api.h>\n{functions}{entry}")
-    return record(folder / "records", build(folder / "app", source, "-g"))
+    record(folder / "records", build(folder / "app", source, "-g"))
+    return folder / "records"
 
 
-def copy_processes(records, folder, count):
+def copy_processes(records: Path, folder: Path, count: int) -> Path:
     folder /= f"processes{count}"
     folder.mkdir()
     [file] = records.iterdir()
@@ -39,14 +41,14 @@ def copy_processes(records, folder, count):
     return folder
 
 
-def record_growth(folder, work, count):
+def record_growth(folder: Path, work: str, count: int) -> Path:
     records = folder / f"{work}{count}" / "records"
     command = harness.on("7", "tests/preload/growth", work, count)
     harness.run(command, harness.preloaded(record_dir=records, log="off"), timeout=600, check=True)
     return records
 
 
-def seconds(records, summary, runs):
+def seconds(records: Path, summary: str, runs: int) -> float:
     """The least time of a report in three formats, which must be whole and hold the summary."""
     outputs = [word for name in ("json", "junit", "sarif") for word in (f"--{name}", records.parent / name)]
     times = []
@@ -59,7 +61,7 @@ def seconds(records, summary, runs):
     return min(times)
 
 
-def row(what, fewer, make_records, summary, runs=RUNS):
+def row(what: str, fewer: int, make_records: Callable[[int], Path], summary: str, runs: int = RUNS) -> None:
     times, sizes = [], []
     for count in fewer, 10 * fewer:
         records = make_records(count)
@@ -75,7 +77,7 @@ def row(what, fewer, make_records, summary, runs=RUNS):
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def main():
+def main() -> None:
     print(
         "| A report of | Count | Time | Against a tenth as many | Records |\n| --- | --- | --- | --- | --- |"
     )
