@@ -34,7 +34,8 @@ static bool find_range(void *context, uint64_t address, bool to_write, struct ac
   if (range && range->kind == RANGE_PINNED && !host_allows(address, to_write))
     range = NULL;
   if (range)
-    *found = (struct accessible_range){page_start(range->base), bytes_in_pages(range->base, range->size)};
+    *found = (struct accessible_range){.start = page_start(range->base),
+                                       .size = bytes_in_pages(range->base, range->size)};
   monitor_unlock();
   return range != NULL;
 }
