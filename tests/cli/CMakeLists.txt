@@ -9,4 +9,4 @@ if(HIPERR_OPEN_MPI)
   target_link_libraries(mpi_ranks PRIVATE ${HIPERR_OPEN_MPI})
 endif()
 
-hiperr_python_tests(NEEDS hip-out_of_memory hip-small_card)
+hiperr_python_tests(NEEDS hiperr_manual hip-out_of_memory hip-small_card)

@@ -1,6 +1,6 @@
 // GoogleTest. Each test is a class, whose name both its symbols and its RTTI hold.
 #include "cli/analysis/binary/cxx_names.h"
-#include "cli/analysis/flow/frame.h"
+#include "cli/analysis/flow/flow.h"
 #include "cli/analysis/frameworks/binaries/virtual_tables.h"
 #include "cli/analysis/frameworks/framework.h"
 #include "cli/text.h"
@@ -117,12 +117,10 @@ static void add_class(void *context, const char *name, const GArray *virtual_fun
 static unsigned role_of_callee(const struct machine_frame *frames, size_t count) {
   enum { WORD = 8, MAX_CATCHERS = 2 };
   for (size_t i = 1; i < count && i <= MAX_CATCHERS && frames[i].code; i++) {
-    struct machine machine;
-    g_autoptr(GArray) outputs = g_array_new(false, false, sizeof(struct extent));
-    g_autoptr(GHashTable) readings = frame_readings_new();
-    frame_before_call(frames[i].code, readings, frames[i].return_address, &machine, outputs);
-    for (int role = SET_UP; role <= TEST_BODY; role++)
-      if (value_is(machine.registers[RSI], role * WORD + 1))
+    uint32_t member = 0;
+    bool is_known = flow_constant_argument(frames[i].code, frames[i].return_address, 1, &member);
+    for (unsigned role = SET_UP; is_known && role <= TEST_BODY; role++)
+      if (member == role * WORD + 1)
         return role;
   }
   return 0;

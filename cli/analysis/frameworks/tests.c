@@ -1,6 +1,5 @@
 #include "cli/analysis/frameworks/tests.h"
 
-#include "cli/analysis/frameworks/binaries/sections.h"
 #include "cli/analysis/frameworks/frameworks.h"
 
 #include <string.h>
@@ -32,7 +31,7 @@ static struct test_functions *functions_in(struct test_finder *finder, size_t fr
   void *functions = NULL;
   if (!code || g_hash_table_lookup_extended(finder->binaries[framework], code, NULL, &functions))
     return functions;
-  if (frameworks[framework]->mark && holds_text(code_binary(code), frameworks[framework]->mark)) {
+  if (frameworks[framework]->mark && binary_holds_text(code_binary(code), frameworks[framework]->mark)) {
     functions = test_functions_new(code);
     frameworks[framework]->find_tests(functions);
   }

@@ -1,6 +1,6 @@
 // Python's unittest. Its own frames, which call a test's methods, are on the Python stack.
+#include "cli/analysis/binary/source_files.h"
 #include "cli/analysis/frameworks/framework.h"
-#include "cli/analysis/python/source.h"
 #include "cli/text.h"
 
 #include <stdlib.h>
@@ -17,8 +17,8 @@ static const char *last_part(const char *dotted) {
 static char *class_in_source(const struct script_frame *frame) {
   static const char keyword[] = "class ";
   for (int line = MIN(frame->line, MAX_LINES_SEARCHED); line > 0; line--) {
-    const char *text = source_text_of_line(frame->file, line);
-    if (g_str_has_prefix(text, keyword))
+    const char *text = source_files_line(frame->file, line);
+    if (text && g_str_has_prefix(text, keyword))
       return g_strndup(text + strlen(keyword), strcspn(text + strlen(keyword), "(: \r"));
   }
   return NULL;

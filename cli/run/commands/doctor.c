@@ -22,8 +22,8 @@
 #define HIP_SONAME "libamdhip64.so."
 
 static size_t problems, warnings;
-static elf_file *chosen_runtime; // by --runtime
-static char *soft_gpu;           // its target, if that is what the program would run on
+static struct binary *chosen_runtime; // by --runtime
+static char *soft_gpu;                // its target, if that is what the program would run on
 
 #define tell(...) print_line(stdout, __VA_ARGS__)
 #define problem(...) (problems++, tell("problem: " __VA_ARGS__))
@@ -38,7 +38,7 @@ static void check_part(enum part part) {
     tell("preload: %s", path);
 }
 
-static void check_installation(const elf_file *program) {
+static void check_installation(const struct binary *program) {
   for (enum part part = PART_HIP; part <= PART_NVIDIA; part++)
     if (part_suits(part, program))
       check_part(part);
@@ -73,9 +73,9 @@ static bool is_in_set(const char *symbol, void *set) {
   return g_hash_table_contains(set, symbol);
 }
 
-static void describe_runtime(const elf_file *runtime) {
+static void describe_runtime(const struct binary *runtime) {
   g_autofree char *real = realpath(runtime->path, NULL); // its name holds the release
-  g_autoptr(GHashTable) exports = elf_file_symbols(runtime, SYMBOLS_EXPORTED);
+  g_autoptr(GHashTable) exports = binary_symbols(runtime, SYMBOLS_EXPORTED);
   tell("runtime: %s", real ? real : runtime->path);
   if (runtime_traits_of(is_in_set, exports).rule == RULE_STICKY)
     tell("rule:    sticky: a failure stays until it is read");
@@ -83,10 +83,10 @@ static void describe_runtime(const elf_file *runtime) {
     tell("rule:    legacy: every call overwrites the stored error");
 }
 
-static void check_imports(const elf_file *module, const elf_file *runtime) {
+static void check_imports(const struct binary *module, const struct binary *runtime) {
   const struct api_names *api = platform_of_runtime(runtime) == PLATFORM_HIP ? &hip_names : &cuda_names;
-  g_autoptr(GHashTable) exports = elf_file_symbols(runtime, SYMBOLS_EXPORTED);
-  g_autoptr(GHashTable) imports = elf_file_symbols(module, SYMBOLS_IMPORTED);
+  g_autoptr(GHashTable) exports = binary_symbols(runtime, SYMBOLS_EXPORTED);
+  g_autoptr(GHashTable) imports = binary_symbols(module, SYMBOLS_IMPORTED);
   g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(imports), (GCompareFunc)strcmp);
   for (GList *name = names; name; name = name->next)
     if (g_hash_table_contains(exports, name->data) && function_is_unknown(api, name->data))
@@ -94,7 +94,7 @@ static void check_imports(const elf_file *module, const elf_file *runtime) {
               module->path, (char *)name->data);
 }
 
-static void check_module(const elf_file *module, const GPtrArray *runtimes) {
+static void check_module(const struct binary *module, const GPtrArray *runtimes) {
   for (unsigned i = 0; i < runtimes->len; i++)
     check_imports(module, runtimes->pdata[i]);
   g_autofree char *targets = soft_gpu ? targets_if_none_fits(module, soft_gpu) : NULL;
@@ -111,7 +111,7 @@ static GPtrArray *find_runtimes(const struct dependencies *dependencies) {
   if (chosen_runtime)
     g_ptr_array_add(runtimes, chosen_runtime);
   for (unsigned i = 0; i < dependencies->files->len; i++) {
-    elf_file *file = dependencies->files->pdata[i];
+    struct binary *file = dependencies->files->pdata[i];
     unsigned platform = platform_of_runtime(file);
     if (platform && !(chosen_runtime && platform == PLATFORM_HIP))
       g_ptr_array_add(runtimes, file);
@@ -139,7 +139,7 @@ static void explain_missing_runtime(const char *soname) {
   g_autofree char *installed = NULL;
   for (unsigned i = 0; !installed && i < found.files->len; i++)
     if (platform_of_runtime(found.files->pdata[i]) == PLATFORM_HIP)
-      installed = realpath(((elf_file *)found.files->pdata[i])->path, NULL);
+      installed = realpath(((struct binary *)found.files->pdata[i])->path, NULL);
   dependencies_clear(&found);
   problem(
       "the loader does not find %s: the program was linked with HIP %s, and each major release has a name of "
@@ -162,7 +162,7 @@ static void check_missing(const char *name) {
     problem("the loader does not find %s; add its folder to LD_LIBRARY_PATH", name);
 }
 
-static void check_loading(const elf_file *file, const struct dependencies *found) {
+static void check_loading(const struct binary *file, const struct dependencies *found) {
   if (found->complaint)
     problem("the loader refuses %s: %s", file->path, found->complaint);
   for (unsigned i = 0; i < found->missing->len; i++)
@@ -182,7 +182,7 @@ static void check_chosen_runtime(bool wants_soft_gpu) {
   dependencies_clear(&found);
 }
 
-static void check_dependencies(const elf_file *program) {
+static void check_dependencies(const struct binary *program) {
   struct dependencies found = list_dependencies(program->path, "", NULL);
   g_autoptr(GPtrArray) runtimes = find_runtimes(&found);
   check_loading(program, &found);
@@ -194,7 +194,7 @@ static void check_dependencies(const elf_file *program) {
 
   check_module(program, runtimes);
   for (unsigned i = 0; i < found.files->len; i++) {
-    const elf_file *library = found.files->pdata[i];
+    const struct binary *library = found.files->pdata[i];
     if (platform_of_runtime(library) || g_str_has_prefix(basename(library->path), "libhiperr"))
       continue;
     check_module(library, runtimes);
@@ -218,7 +218,7 @@ static void check_program(const char *name) {
   g_autofree char *path = program_path(name);
   if (!path || access(path, R_OK) != 0)
     fail_to_execute(name, path ? errno : ENOENT);
-  g_autoptr(elf_file) program = elf_file_open(path);
+  g_autoptr(scoped_binary) program = binary_open(path);
   tell("program: %s", path);
   check_installation(program);
   const char *obstacle = program ? preload_obstacle(program) : NULL;
@@ -236,7 +236,7 @@ static void check_program(const char *name) {
 
 int doctor_command(const struct request *request) {
   const char *runtime = runtime_named("--runtime", request->runtime);
-  chosen_runtime = runtime ? elf_file_open(runtime) : NULL;
+  chosen_runtime = runtime ? binary_open(runtime) : NULL;
   bool wants_soft_gpu = request->soft_gpu || g_getenv("SOFTHSA_ISA");
   if (wants_soft_gpu || access("/dev/kfd", F_OK) != 0)
     soft_gpu = soft_gpu_setting("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");

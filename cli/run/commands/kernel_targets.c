@@ -49,8 +49,8 @@ static bool may_fit(const char *target, const char *gpu) {
   return true;
 }
 
-char *targets_if_none_fits(const elf_file *file, const char *gpu) {
-  const Elf_Data *section = section_named(file->elf, ".hip_fatbin");
+char *targets_if_none_fits(const struct binary *file, const char *gpu) {
+  const Elf_Data *section = binary_section(file, ".hip_fatbin");
   if (!section)
     return NULL;
   g_autoptr(GHashTable) targets = text_set_new();

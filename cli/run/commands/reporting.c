@@ -81,7 +81,7 @@ int finish_report(struct report *report, int status) {
 void explain_silence(const struct report *report, const char *program) {
   if (report_process_count(report) > 0)
     return;
-  g_autoptr(elf_file) file = program_open(program);
+  g_autoptr(scoped_binary) file = program_open(program);
   const char *obstacle = file ? preload_obstacle(file) : NULL;
   if (obstacle)
     say("%s %s", program, obstacle);

@@ -38,8 +38,8 @@ char *part_path(enum part part) {
 const char *part_defect(const char *path) {
   if (access(path, R_OK) != 0)
     return g_strerror(errno);
-  g_autoptr(elf_file) file = elf_file_open(path);
-  bool sound = file && elf_file_is_x86_64(file) && elf_file_has_section(file, ".dynsym");
+  g_autoptr(scoped_binary) file = binary_open(path);
+  bool sound = file && binary_is_x86_64(file) && binary_section(file, ".dynsym");
   return sound ? NULL : "it is damaged, or not a library for x86-64";
 }
 
@@ -47,7 +47,7 @@ static bool machine_has_nvidia_driver(void) {
   return access("/dev/nvidiactl", F_OK) == 0 || access("/proc/driver/nvidia/version", F_OK) == 0;
 }
 
-bool part_suits(enum part part, const elf_file *program) {
+bool part_suits(enum part part, const struct binary *program) {
   unsigned platforms = program ? linked_platforms(program) : 0;
   bool hip = platforms & PLATFORM_HIP, cuda = platforms & PLATFORM_CUDA;
   if (part == PART_HIP)

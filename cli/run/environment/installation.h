@@ -1,7 +1,7 @@
 // hiperr's own libraries. They are found from the executable, so that the tree can be moved.
 #pragma once
 
-#include "cli/analysis/binary/elf_file.h"
+#include "cli/analysis/binary/binary.h"
 
 enum part { PART_HIP, PART_NVIDIA, PART_SOFT_GPU, PART_HIPRTC, PART_REDIRECT, PART_COUNT };
 
@@ -13,4 +13,4 @@ char *part_path(enum part part);
 const char *part_defect(const char *path);
 
 // Whether a program, NULL for a script, gets PART_HIP or PART_NVIDIA preloaded.
-bool part_suits(enum part part, const elf_file *program);
+bool part_suits(enum part part, const struct binary *program);

@@ -9,9 +9,9 @@ char *program_path(const char *name) {
   return strchr(name, '/') ? g_strdup(name) : g_find_program_in_path(name);
 }
 
-elf_file *program_open(const char *name) {
+struct binary *program_open(const char *name) {
   g_autofree char *path = program_path(name);
-  return path ? elf_file_open(path) : NULL;
+  return path ? binary_open(path) : NULL;
 }
 
 // hiperr's own libraries export most of a runtime's functions too, but register no kernels.
@@ -28,17 +28,17 @@ unsigned platform_of_name(const char *name) {
   return 0;
 }
 
-unsigned platform_of_runtime(const elf_file *file) {
+unsigned platform_of_runtime(const struct binary *file) {
   for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
-    if (elf_file_has_symbol(file, SYMBOLS_EXPORTED, runtimes[i].registers_kernels))
+    if (binary_has_symbol(file, SYMBOLS_EXPORTED, runtimes[i].registers_kernels))
       return runtimes[i].platform;
   return 0;
 }
 
-unsigned linked_platforms(const elf_file *file) {
+unsigned linked_platforms(const struct binary *file) {
   unsigned platforms = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
-    platforms |= elf_file_needs(file, runtimes[i].stem) ? runtimes[i].platform : 0;
+    platforms |= binary_needs(file, runtimes[i].stem) ? runtimes[i].platform : 0;
   return platforms;
 }
 
@@ -49,7 +49,7 @@ bool names_runtime(const char *bytes, size_t size) {
   return false;
 }
 
-static bool gains_privileges(const elf_file *file) {
+static bool gains_privileges(const struct binary *file) {
   struct stat status;
   if (stat(file->path, &status) != 0)
     return false;
@@ -58,11 +58,11 @@ static bool gains_privileges(const elf_file *file) {
          (getuid() != 0 && getxattr(file->path, "security.capability", NULL, 0) > 0);
 }
 
-const char *static_runtime_obstacle(const elf_file *file) {
-  g_autoptr(GHashTable) defined = elf_file_symbols(file, SYMBOLS_DEFINED);
+const char *static_runtime_obstacle(const struct binary *file) {
+  g_autoptr(GHashTable) defined = binary_symbols(file, SYMBOLS_DEFINED);
   // A stripped file gives itself away by kernels that it registers with no shared runtime.
-  bool registers_by_itself = elf_file_has_section(file, ".nvFatBinSegment") &&
-                             !elf_file_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary");
+  bool registers_by_itself = binary_section(file, ".nvFatBinSegment") &&
+                             !binary_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary");
   if (registers_by_itself || g_hash_table_contains(defined, "cudaGetLastError"))
     return "has the CUDA runtime linked in statically, where no preload can see its calls; link it with "
            "nvcc -cudart shared (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)";
@@ -72,12 +72,12 @@ const char *static_runtime_obstacle(const elf_file *file) {
   return NULL;
 }
 
-const char *preload_obstacle(const elf_file *file) {
+const char *preload_obstacle(const struct binary *file) {
   if (file->header.e_ident[EI_CLASS] == ELFCLASS32)
     return "is a 32-bit program; hiperr works only in 64-bit programs for x86-64";
-  if (!elf_file_is_x86_64(file))
+  if (!binary_is_x86_64(file))
     return "is built for another processor; hiperr works only in 64-bit programs for x86-64";
-  if (!elf_file_is_dynamic(file))
+  if (!binary_is_dynamic(file))
     return "is statically linked, so nothing can be preloaded into it; link it without -static";
   if (gains_privileges(file))
     return "is setuid, setgid or has file capabilities, so the loader ignores LD_PRELOAD; run a plain copy";

@@ -50,8 +50,8 @@ char *runtime_library_at(const char *path, GError **error) {
     if (!(library = library_in_folder(path, error)))
       return NULL;
   }
-  g_autoptr(elf_file) file = elf_file_open(library);
-  if (!file || !elf_file_is_x86_64(file) || platform_of_runtime(file) != PLATFORM_HIP)
+  g_autoptr(scoped_binary) file = binary_open(library);
+  if (!file || !binary_is_x86_64(file) || platform_of_runtime(file) != PLATFORM_HIP)
     refuse(error, "%s is not AMD's HIP library for x86-64; expected a " HIP_STEM ".so, or a ROCm folder",
            library);
   else if (strchr(library, '\n'))
@@ -107,6 +107,6 @@ char **runtime_redirect(char **environment, const char *library, const char *red
 }
 
 bool runtime_lacks_hiprtc(const char *library) {
-  g_autoptr(elf_file) file = elf_file_open(library);
-  return file && !elf_file_has_symbol(file, SYMBOLS_EXPORTED, "hiprtcVersion");
+  g_autoptr(scoped_binary) file = binary_open(library);
+  return file && !binary_has_symbol(file, SYMBOLS_EXPORTED, "hiprtcVersion");
 }

@@ -22,25 +22,25 @@ static const char *variable_of(const struct invocation *invocation, const char *
   return otherwise;
 }
 
-static bool runs_others(const elf_file *file) {
+static bool runs_others(const struct binary *file) {
   static const char *const functions[] = {"execl",  "execlp",  "execv",       "execve",
                                           "execvp", "execvpe", "posix_spawn", "posix_spawnp",
                                           "system", "popen",   "dlopen"};
-  g_autoptr(GHashTable) imports = elf_file_symbols(file, SYMBOLS_IMPORTED);
+  g_autoptr(GHashTable) imports = binary_symbols(file, SYMBOLS_IMPORTED);
   for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
     if (g_hash_table_contains(imports, functions[i]))
       return true;
   return g_hash_table_size(imports) == 0; // the loader, or a static program
 }
 
-static unsigned traits_of_libraries(const elf_file *file, const char *library_path) {
+static unsigned traits_of_libraries(const struct binary *file, const char *library_path) {
   struct dependencies found = list_dependencies(file->path, "", library_path);
   unsigned traits = 0;
   for (unsigned i = 0; i < found.files->len; i++) {
-    const elf_file *library = found.files->pdata[i];
+    const struct binary *library = found.files->pdata[i];
     if (linked_platforms(library))
       traits |= LINKS_RUNTIME;
-    if (elf_file_has_symbol(library, SYMBOLS_IMPORTED, "system")) // as an interpreter's library does
+    if (binary_has_symbol(library, SYMBOLS_IMPORTED, "system")) // as an interpreter's library does
       traits |= RUNS_OTHERS;
   }
   dependencies_clear(&found);
@@ -48,16 +48,16 @@ static unsigned traits_of_libraries(const elf_file *file, const char *library_pa
 }
 
 static unsigned read_traits(const char *path, const char *library_path) {
-  g_autoptr(elf_file) file = elf_file_open(path);
+  g_autoptr(scoped_binary) file = binary_open(path);
   if (!file)
     return 0;
-  unsigned form = IS_ELF | (elf_file_has_section(file, ".interp") ? IS_PROGRAM : 0);
-  if (linked_platforms(file) || elf_file_has_section(file, ".nvFatBinSegment"))
+  unsigned form = IS_ELF | (binary_section(file, ".interp") ? IS_PROGRAM : 0);
+  if (linked_platforms(file) || binary_section(file, ".nvFatBinSegment"))
     return form | LINKS_RUNTIME;
-  const Elf_Data *constants = section_named(file->elf, ".rodata");
+  const Elf_Data *constants = binary_section(file, ".rodata");
   bool names = constants && names_runtime(constants->d_buf, constants->d_size);
   return form | (names ? NAMES_RUNTIME : 0) | (runs_others(file) ? RUNS_OTHERS : 0) |
-         (elf_file_needs(file, "") ? traits_of_libraries(file, library_path) : 0);
+         (binary_needs(file, "") ? traits_of_libraries(file, library_path) : 0);
 }
 
 // A build starts the same few programs thousands of times.

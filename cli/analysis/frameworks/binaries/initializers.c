@@ -1,7 +1,5 @@
 #include "cli/analysis/frameworks/binaries/initializers.h"
 
-#include "cli/analysis/frameworks/binaries/sections.h"
-
 #include <string.h>
 
 // Without optimisation, an initialiser calls one for each variable, which may call a lambda and a
@@ -38,7 +36,7 @@ static bool is_source_file(const char *text) {
 
 static void mention_address(struct scan *scan, uint64_t address) {
   const struct binary *binary = code_binary(scan->code);
-  const char *text = extent_holds(scan->constants, address) ? text_at(binary, address) : NULL;
+  const char *text = extent_holds(scan->constants, address) ? binary_text_at(binary, address) : NULL;
   if (text && *text && g_utf8_validate(text, -1, NULL) && !g_ascii_iscntrl(*text)) {
     if (is_source_file(text))
       scan->names_source = true;
@@ -103,14 +101,14 @@ void initializers_visit(struct code *code, initializer_visitor *visit, void *con
   g_autoptr(GArray) callees = g_array_new(false, false, sizeof(uint64_t));
   g_autoptr(GArray) mentions = g_array_sized_new(false, false, sizeof(struct mention), 1);
   struct scan scan = {.code = code,
-                      .is_fixed = is_at_fixed_address(binary),
-                      .constants = section_extent(binary, ".rodata"),
-                      .variables = section_extent(binary, ".bss"),
+                      .is_fixed = binary_is_at_fixed_address(binary),
+                      .constants = binary_section_extent(binary, ".rodata"),
+                      .variables = binary_section_extent(binary, ".bss"),
                       .found = found,
                       .queue = queue,
                       .callees = callees,
                       .mentions = mentions};
-  struct extent list = section_extent(binary, ".init_array");
+  struct extent list = binary_section_extent(binary, ".init_array");
   for (uint64_t at = list.start; at + WORD <= list.end; at += WORD)
     enqueue(&scan, (struct queued_function){relocations_pointer_at(code_relocations(code), at).address,
                                             CALLS_FOLLOWED, NULL});

@@ -3,7 +3,6 @@
 #include "cli/analysis/frameworks/binaries/virtual_tables.h"
 
 #include "cli/analysis/binary/cxx_names.h"
-#include "cli/analysis/frameworks/binaries/sections.h"
 
 #include <string.h>
 
@@ -16,9 +15,9 @@ struct word {
 // Without relocation, pointers can lie among the plain constants too.
 static GArray *read_pointers(struct code *code) {
   const struct binary *binary = code_binary(code);
-  struct extent sections[] = {section_extent(binary, ".data.rel.ro"), is_at_fixed_address(binary)
-                                                                          ? section_extent(binary, ".rodata")
-                                                                          : (struct extent){0}};
+  struct extent sections[] = {binary_section_extent(binary, ".data.rel.ro"),
+                              binary_is_at_fixed_address(binary) ? binary_section_extent(binary, ".rodata")
+                                                                 : (struct extent){0}};
   GArray *words = g_array_new(false, false, sizeof(struct word));
   for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
     for (uint64_t at = sections[i].start / WORD * WORD; at + WORD <= sections[i].end; at += WORD) {
@@ -50,13 +49,14 @@ static GArray *read_functions(struct code *code, uint64_t at) {
 
 void virtual_tables_visit(struct code *code, const char *const *parts, class_visitor *visit, void *context) {
   const struct binary *binary = code_binary(code);
-  struct extent constants = section_extent(binary, ".rodata");
+  struct extent constants = binary_section_extent(binary, ".rodata");
   g_autoptr(GArray) words = read_pointers(code);
   g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free); // by type_info
   for (guint i = 0; i < words->len; i++) {
     struct word word = g_array_index(words, struct word, i);
-    char *name =
-        extent_holds(constants, word.target) ? name_if_wanted(text_at(binary, word.target), parts) : NULL;
+    char *name = extent_holds(constants, word.target)
+                     ? name_if_wanted(binary_text_at(binary, word.target), parts)
+                     : NULL;
     if (name)
       g_hash_table_insert(names, GSIZE_TO_POINTER(word.address - WORD), name);
   }
