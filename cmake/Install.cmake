@@ -17,7 +17,8 @@ endif()
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_VENDOR "The hiperr project")
 set(CPACK_PACKAGE_CONTACT "The hiperr project" CACHE STRING "The Maintainer field of the .deb")
-set(CPACK_PACKAGE_FILE_NAME hiperr-${PROJECT_VERSION}-linux-x86_64)
+# Unlike the archive of scripts/package, this one needs the libraries of the system that built it.
+set(CPACK_PACKAGE_FILE_NAME hiperr-${PROJECT_VERSION}-system-libraries-x86_64)
 set(CPACK_PACKAGE_DESCRIPTION
   "A preloaded library and its launcher. They show which error checks of an
 unmodified program give another answer from HIP 7.0 on, and why.")
