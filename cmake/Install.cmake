@@ -7,7 +7,7 @@ install(FILES cmake/hiperrConfig.cmake cmake/CompatTest.cmake ${PROJECT_BINARY_D
 
 install(DIRECTORY include/hiperr DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/hiperr PATTERN build EXCLUDE)
-install(FILES README.md LICENSE DESTINATION share/doc/hiperr)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/hiperr)
 if(TARGET hiperr_manual)
   get_target_property(manual hiperr_manual BINARY_DIR)
   install(FILES ${manual}/hiperr.1 DESTINATION share/man/man1)

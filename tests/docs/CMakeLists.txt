@@ -1,0 +1,1 @@
+hiperr_python_tests()
