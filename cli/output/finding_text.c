@@ -1,7 +1,7 @@
 #include "cli/output/finding_text.h"
 
-#include "cli/analysis/findings/frames.h"
 #include "cli/analysis/judge/wording.h"
+#include "cli/output/callers.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -43,7 +43,7 @@ static void add_label(GString *text, const struct label *label, struct widths wi
 
   if (site->test_type)
     add_line(text, "    where TypeParam = %s", site->test_type);
-  if (call != site->frames && !is_gateway(site->frames))
+  if (call != site->frames && site->frames->owner != FRAME_OF_BINDING)
     add_frame(text, "through", site->frames);
   g_autoptr(GPtrArray) callers = telling_callers(site);
   for (guint i = 0; i < callers->len; i++)

@@ -1,5 +1,6 @@
 #include "cli/output/sarif_locations.h"
 
+#include "cli/analysis/binary/source_files.h"
 #include "cli/output/json_values.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ struct source_root source_root_find(const struct report *report) {
                                              g_str_equal(given, ".") ? "" : given, "/", NULL);
   bool is_plain = !strstr(joined, "/./") && !strstr(joined, "/../");
   char *whole = resolved ? g_build_filename(resolved, "/", NULL) : g_strdup(joined);
-  return (struct source_root){g_strdup(is_plain ? joined : whole), whole, report->sources};
+  return (struct source_root){g_strdup(is_plain ? joined : whole), whole};
 }
 
 void source_root_clear(struct source_root *root) {
@@ -77,10 +78,10 @@ static json_t *artifact_location(const struct source_root *root, const char *pat
 }
 
 // GitHub requires a whole region, so a frame without a line gets the start of its file.
-static json_t *region(const struct source_root *root, const struct frame *frame) {
-  const struct source_line *source = sources_line(root->sources, frame);
+static json_t *region(const struct frame *frame) {
+  const char *source = source_files_line(frame->file, frame->line);
   int line = frame->file && frame->line ? frame->line : 1;
-  json_int_t width = source && source->width ? source->width : 1;
+  json_int_t width = source && *source ? g_utf8_strlen(source, (gssize)strlen(source)) : 1;
   return json_pack("{si si si sI}", "startLine", line, "startColumn", 1, "endLine", line, "endColumn",
                    width + 1);
 }
@@ -88,7 +89,7 @@ static json_t *region(const struct source_root *root, const struct frame *frame)
 json_t *sarif_location(const struct source_root *root, const struct frame *frame) {
   const char *path = frame->file ? frame->file : frame->module ? frame->module : frame->place;
   json_t *location = json_pack("{s{so so}}", "physicalLocation", "artifactLocation",
-                               artifact_location(root, path), "region", region(root, frame));
+                               artifact_location(root, path), "region", region(frame));
   if (frame->function)
     json_object_set_new(location, "logicalLocations",
                         json_pack("[{so}]", "fullyQualifiedName", json_text(frame->function)));

@@ -8,7 +8,6 @@
 struct source_root {
   // Each ends in a slash. The compiler may have seen the root with or without its symbolic links.
   char *as_given, *resolved;
-  struct sources *sources;
 };
 
 struct source_root source_root_find(const struct report *report);

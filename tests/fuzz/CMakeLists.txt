@@ -29,4 +29,4 @@ endfunction()
 
 file(GLOB judges RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/analysis/judge/*.c)
 add_fuzzer(records cli/analysis/records/record_file.c ${judges} common/names.c common/record.c)
-add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/judge/incident.c cli/analysis/findings/frames.c cli/analysis/judge/wording.c cli/analysis/binary/cxx_names.c)
+add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/judge/incident.c)

@@ -74,10 +74,10 @@ struct baseline *baseline_read(const char *path, GError **error) {
   return baseline;
 }
 
-void baseline_mark(const struct baseline *baseline, const GPtrArray *findings, struct sources *sources) {
+void baseline_mark(const struct baseline *baseline, const GPtrArray *findings) {
   for (guint i = 0; i < findings->len; i++) {
     struct finding *finding = findings->pdata[i];
     finding->in_baseline = baseline_holds(baseline, finding->fingerprint);
   }
-  baseline_v1_mark(baseline->v1, findings, sources);
+  baseline_v1_mark(baseline->v1, findings);
 }

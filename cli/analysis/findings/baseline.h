@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/analysis/findings/finding.h"
-#include "cli/analysis/findings/sources.h"
 
 enum { JSON_REPORT_VERSION = 1 };
 
@@ -10,4 +9,4 @@ enum { JSON_REPORT_VERSION = 1 };
 struct baseline *baseline_read(const char *path, GError **error);
 
 // Sets `in_baseline` of the findings, which have their fingerprints.
-void baseline_mark(const struct baseline *baseline, const GPtrArray *findings, struct sources *sources);
+void baseline_mark(const struct baseline *baseline, const GPtrArray *findings);

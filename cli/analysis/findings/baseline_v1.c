@@ -68,12 +68,12 @@ bool baseline_v1_take(struct baseline_v1 *baseline, const json_t *finding) {
 
 // An entry stands for one pair of lines, the first that it matches. `taken` holds that pair for each entry.
 static bool covers(const struct baseline_v1 *baseline, GHashTable *taken, const struct incident *incident,
-                   const struct site *origin, struct sources *sources) {
+                   const struct site *origin) {
   const struct site *reader = incident->reader;
   const char *names =
       names_of(kind_name(incident->kind), incident->error, site_names(origin), site_names(reader));
   const char *lines = intern_printf("%s %s", origin->frames->place, reader ? reader->frames->place : "");
-  uint32_t source = fingerprint_source(origin->frames, reader ? reader->frames : NULL, sources);
+  uint32_t source = fingerprint_source(origin->frames, reader ? reader->frames : NULL);
   struct old_finding *match = NULL;
   for (GSList *link = g_hash_table_lookup(baseline->findings, names); link; link = link->next) {
     struct old_finding *old = link->data;
@@ -96,15 +96,14 @@ static int compare_lines(const void *a, const void *b) {
   return x->line != y->line ? COMPARE(x->line, y->line) : COMPARE(x->offset, y->offset);
 }
 
-void baseline_v1_mark(const struct baseline_v1 *baseline, const GPtrArray *findings,
-                      struct sources *sources) {
+void baseline_v1_mark(const struct baseline_v1 *baseline, const GPtrArray *findings) {
   g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
   for (guint i = 0; g_hash_table_size(baseline->findings) && i < findings->len; i++) {
     struct finding *finding = findings->pdata[i];
     g_autoptr(GList) origins = g_list_sort(g_hash_table_get_keys(finding->origins), compare_lines);
     bool covers_all = true;
     for (GList *origin = origins; origin; origin = origin->next)
-      covers_all &= covers(baseline, taken, &finding->first, origin->data, sources);
+      covers_all &= covers(baseline, taken, &finding->first, origin->data);
     finding->in_baseline |= covers_all;
   }
 }

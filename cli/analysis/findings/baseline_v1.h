@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/analysis/findings/finding.h"
-#include "cli/analysis/findings/sources.h"
 
 #include <jansson.h>
 
@@ -10,4 +9,4 @@ struct baseline_v1 *baseline_v1_new(void);
 // False for a finding that a later release wrote.
 bool baseline_v1_take(struct baseline_v1 *baseline, const json_t *finding);
 // Sets `in_baseline` of the findings that it holds, which are sorted by finding_table_sorted.
-void baseline_v1_mark(const struct baseline_v1 *baseline, const GPtrArray *findings, struct sources *sources);
+void baseline_v1_mark(const struct baseline_v1 *baseline, const GPtrArray *findings);

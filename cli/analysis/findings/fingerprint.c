@@ -1,5 +1,6 @@
 #include "cli/analysis/findings/fingerprint.h"
 
+#include "cli/analysis/binary/source_files.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 #include "common/hash.h"
@@ -27,29 +28,39 @@ static uint64_t hash_names(const struct incident *incident) {
   return counterpart ? hash_text(hash_site_names(hash, counterpart), counterpart->test) : hash;
 }
 
-uint32_t fingerprint_source(const struct frame *one, const struct frame *other, struct sources *sources) {
+// Leaves out the blanks and a trailing comment.
+static uint64_t hash_code(const char *line, const char *comment_mark) {
+  uint64_t hash = HASH_SEED;
+  for (const char *comment = strstr(line, comment_mark); *line && line != comment; line++)
+    if (!g_ascii_isspace(*line))
+      hash = hash_bytes(hash, line, 1);
+  return hash;
+}
+
+uint32_t fingerprint_source(const struct frame *one, const struct frame *other) {
   const struct frame *ends[] = {one, other};
   uint64_t hash = HASH_SEED;
   for (size_t i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
     if (!ends[i]->file || !ends[i]->line)
       continue;
-    const struct source_line *line = sources_line(sources, ends[i]);
-    if (!line)
+    const char *text = source_files_line(ends[i]->file, ends[i]->line);
+    if (!text)
       return 0;
-    hash = hash_bytes(hash, &line->hash, sizeof line->hash);
+    uint64_t line = hash_code(text, g_str_has_suffix(ends[i]->file, ".py") ? "#" : "//");
+    hash = hash_bytes(hash, &line, sizeof line);
   }
   return hash == HASH_SEED ? 0 : MAX((uint32_t)(hash >> 32), 1);
 }
 
-void fingerprints_assign(const GPtrArray *findings, struct sources *sources) {
+void fingerprints_assign(const GPtrArray *findings) {
   g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < findings->len; i++) {
     struct finding *finding = findings->pdata[i];
     struct fingerprint *print = &finding->fingerprint;
     print->names = hash_names(&finding->first);
     const struct site *counterpart = finding->first.counterpart;
-    print->source = fingerprint_source(finding->first.subject->handler,
-                                       counterpart ? counterpart->handler : NULL, sources);
+    print->source =
+        fingerprint_source(finding->first.subject->handler, counterpart ? counterpart->handler : NULL);
     print->ordinal = count_one_more(counts, hash_bytes(print->names, &print->source, sizeof print->source));
     print->name_ordinal = count_one_more(counts, print->names);
   }

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "cli/analysis/findings/finding.h"
-#include "cli/analysis/findings/sources.h"
 
 // `findings` is sorted by finding_table_sorted.
-void fingerprints_assign(const GPtrArray *findings, struct sources *sources);
+void fingerprints_assign(const GPtrArray *findings);
 
 // The SOURCE part, for two lines, of which the second may be NULL. 0 if their text is not at hand.
-uint32_t fingerprint_source(const struct frame *one, const struct frame *other, struct sources *sources);
+uint32_t fingerprint_source(const struct frame *one, const struct frame *other);
 
 // "NAMES-SOURCE-ORDINAL", interned.
 const char *fingerprint_text(struct fingerprint fingerprint);

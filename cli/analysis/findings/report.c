@@ -1,5 +1,6 @@
 #include "cli/analysis/findings/report.h"
 
+#include "cli/analysis/binary/source_files.h"
 #include "cli/analysis/findings/baseline.h"
 #include "cli/analysis/findings/fingerprint.h"
 #include "cli/analysis/findings/suppressions.h"
@@ -32,7 +33,6 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .options = *options,
       .suppressions = suppressions,
       .baseline = baseline,
-      .sources = sources_new(&report->options),
       .visited = visited_set_new(),
       .coverage = {.tests = text_set_new(), .running_calls = text_set_new()},
       .merged = finding_table_new(),
@@ -42,6 +42,7 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .gap_set = gaps_new(),
       .site_results = g_array_new(false, false, sizeof(struct site_result)),
   };
+  source_files_look_in(options->sysroot, options->source_root);
   report->sites = site_table_new(options->sysroot, report->note_set);
   site_table_skip_frames(report->sites, options->skip_frames);
   return report;
@@ -51,9 +52,9 @@ const GPtrArray *report_findings(struct report *report) {
   if (report->findings)
     return report->findings;
   report->findings = finding_table_sorted(report->merged);
-  fingerprints_assign(report->findings, report->sources);
+  fingerprints_assign(report->findings);
   if (report->baseline)
-    baseline_mark(report->baseline, report->findings, report->sources);
+    baseline_mark(report->baseline, report->findings);
   return report->findings;
 }
 

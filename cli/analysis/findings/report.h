@@ -4,7 +4,6 @@
 #pragma once
 
 #include "cli/analysis/findings/finding.h"
-#include "cli/analysis/findings/sources.h"
 #include "cli/analysis/gaps.h"
 
 enum site_status { SITE_PASSED, SITE_FAILED, SITE_UNTESTED };
@@ -38,7 +37,6 @@ struct report {
   struct suppressions *suppressions; // these two may be NULL
   struct baseline *baseline;
   struct site_table *sites;
-  struct sources *sources;
   GHashTable *visited;
 
   unsigned run;

@@ -1,6 +1,5 @@
 #include "cli/analysis/findings/suppressions.h"
 
-#include "cli/analysis/findings/frames.h"
 #include "cli/input.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
@@ -209,7 +208,7 @@ void suppressions_list_unused(const struct suppressions *suppressions, GPtrArray
 static char *suppression_for(const struct incident *incident, bool with_its_folder) {
   const struct site *subject = incident->subject;
   const char *kind = kind_name(incident->kind);
-  if (is_gateway(subject->handler))
+  if (subject->handler->owner == FRAME_OF_BINDING)
     return g_strdup_printf("# none for the %s finding of %s: unrelated calls also come from %s", kind,
                            subject->call, subject->handler->place);
   g_autofree char *safe = printable(handler_name(subject->handler, with_its_folder));
