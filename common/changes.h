@@ -1,4 +1,4 @@
-// What else HIP 7.0 changed, as the library records it and the report reads it. The rules are
+// What else HIP 7.0 changed, as the library records it and the report reads it. The changes are the rows of
 // tables/hip_changes.def.
 #pragma once
 
@@ -26,7 +26,7 @@ static inline bool is_refusal(int result) {
          result == ERROR_CAPTURE_IMPLICIT || result == ERROR_CAPTURED_EVENT;
 }
 
-// A RECORD_CHANGE: calls from one site that met a rule. String: the condition's word.
+// A RECORD_CHANGE: calls from one site that met a change. String: the condition's word.
 struct record_change {
   uint32_t site;
   uint32_t related_site; // where the capture began or the stream was destroyed; may be 0

@@ -5,20 +5,20 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SCRATCH_SIZE = 256 };
+enum { PIECE_SIZE = 256 };
 
 // The text for the directive after a '%', which *cursor is moved past; NULL if it is none.
-static const char *expand_directive(const char **cursor, char scratch[SCRATCH_SIZE]) {
+static const char *expand_directive(const char **cursor, char buffer[PIECE_SIZE]) {
   switch (*(*cursor)++) {
   case '%': return "%";
-  case 'p': snprintf(scratch, SCRATCH_SIZE, "%d", getpid()); return scratch;
-  case 'h': gethostname(scratch, SCRATCH_SIZE); return scratch;
+  case 'p': snprintf(buffer, PIECE_SIZE, "%d", getpid()); return buffer;
+  case 'h': gethostname(buffer, PIECE_SIZE); return buffer;
   case 'q': {
     int length = 0;
-    if (sscanf(*cursor, "{%255[^}]}%n", scratch, &length) != 1 || length == 0)
+    if (sscanf(*cursor, "{%255[^}]}%n", buffer, &length) != 1 || length == 0)
       return NULL;
     *cursor += length;
-    const char *value = secure_getenv(scratch);
+    const char *value = secure_getenv(buffer);
     return value ? value : "";
   }
   default: return NULL;
@@ -41,9 +41,9 @@ static bool expand(const char *pattern, char *path, size_t size, bool only_varia
   size_t used = 0;
   path[0] = '\0';
   while (*pattern) {
-    char scratch[SCRATCH_SIZE] = {*pattern++};
-    bool is_expanded = scratch[0] == '%' && !(only_variables && (*pattern == 'p' || *pattern == 'h'));
-    const char *piece = is_expanded ? expand_directive(&pattern, scratch) : scratch;
+    char buffer[PIECE_SIZE] = {*pattern++};
+    bool is_expanded = buffer[0] == '%' && !(only_variables && (*pattern == 'p' || *pattern == 'h'));
+    const char *piece = is_expanded ? expand_directive(&pattern, buffer) : buffer;
     if (!piece || !append(path, size, &used, piece, is_expanded && only_variables))
       return false;
   }

@@ -1,8 +1,7 @@
 // The record file: what one process tells `hiperr report`. docs/dev/records.md describes it in prose.
 //
 // A header, then entries. An entry is appended whole when its event first happens; a repeat only raises its
-// counters. Ids rise, and an entry refers to earlier entries only; 0 refers to none. An entry with a count of
-// 0 is no event. Version 2 only adds to version 1, in which the additions are 0.
+// counters. Ids rise, and an entry refers to earlier entries only; 0 refers to none.
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +13,7 @@
 #define RECORD_MAX_BYTES (UINT64_C(2) << 30)
 
 enum {
-  RECORD_VERSION = 2,
+  RECORD_VERSION = 3,
   RECORD_ENTRY_MAGIC = 0x59544e45, // lets a reader find the next entry after a damaged one
   RECORD_ALIGNMENT = 8,
   RECORD_MAX_FRAMES = 64,
@@ -28,7 +27,9 @@ struct record_header {
   uint32_t version;
   int32_t write_errno; // why events were dropped; 0 if the file reached its cap
   uint64_t dropped;    // events that could not be recorded
-  uint64_t size;       // of all that was written, so that any cut shows; version 1 ends before this
+  uint64_t size;       // of all that was written, so that any cut shows
+  uint32_t has_exited; // the process ended itself, and not by a signal or by exec
+  uint32_t exit_status;
 };
 
 enum record_type {
@@ -41,24 +42,25 @@ enum record_type {
   RECORD_ALLOCATION,
   RECORD_NOTE,
   RECORD_THREAD,
-  RECORD_SHARE,
-  RECORD_CHANGE, // its structure has a header of its own
+  RECORD_CHANGE = 11,
   RECORD_PYTHON_FRAME,
+  RECORD_KERNEL_EVENT, // these five are in kernel_records.h
+  RECORD_FAULT,
+  RECORD_LAUNCH,
+  RECORD_WAIT,
+  RECORD_REFUSAL,
+  RECORD_PYTHON_CODE, // its structure has a header of its own, and no fixed size
+  RECORD_TYPE_LIMIT,
 };
 
 // These change in place, so the checksum leaves them out.
 struct record_counters {
-  uint64_t count;
-  uint64_t repeats;
-  uint64_t untracked;
-};
-
-// What the counters of a RECORD_THREAD mean. Threads that do not overlap in time can share one.
-struct record_tally {
-  uint64_t calls; // that have returned, of any function that stores its result
-  uint64_t reads;
-  uint32_t running; // function_tag of the call that is under way, or 0
-  uint32_t reserved;
+  uint64_t count; // of occurrences; an event whose count is 0 did not happen
+  union {
+    uint64_t repeats;   // of a step: the further times that a history which holds it made the same read again
+    uint64_t inherited; // of a failure: the occurrences that the process inherited through a fork
+  };
+  uint64_t untracked; // of both: the occurrences whose next step is unknown
 };
 
 // Followed by the type's structure, its NUL-terminated strings in the order given, and NUL padding.
@@ -70,13 +72,10 @@ struct record_entry {
   uint32_t id;
   uint32_t type;
   uint16_t structure_size;
-  uint16_t references; // bit n is set if the structure's nth 32-bit word is an id
+  uint16_t mutable_size; // this much of the structure's start changes in place too
 };
 
-#define REFERENCE(structure, field) (1U << offsetof(structure, field) / sizeof(uint32_t))
-
-// The first entry. A file exists only if its process used the runtime. At exit(), its count becomes 1 and
-// its repeats the status.
+// The first entry. A file exists only if its process used the runtime.
 // Strings: host, program, runtime library, mode ("native", "legacy" or "sticky").
 struct record_process {
   int32_t pid;
@@ -89,6 +88,9 @@ struct record_process {
 struct record_module {
   uint64_t file_size; // these two tell a rebuild where there is no build id; 0 if unknown
   int64_t modified_seconds;
+  uint64_t start, end, bias; // where it was loaded
+  uint32_t is_code_object;   // of a GPU; its path is then the name of a copy beside the record file
+  uint32_t reserved;
 };
 
 // A stack is an array of these, innermost first, starting at the caller of the wrapped function.
@@ -108,34 +110,37 @@ struct record_site {
 struct record_python_frame {
   uint32_t caller; // another such frame
   uint32_t line;
-  uint32_t flags; // of python_flags.h
-  uint32_t reserved;
+  uint16_t flags;    // of python_flags.h
+  uint16_t position; // of the instruction in `code`
+  uint32_t code;     // a RECORD_PYTHON_CODE, or 0
 };
 
 enum record_failure_flags {
-  FAILURE_UNSTORED = 1 << 0,  // returned only: no reader can get it, and it has no steps
-  FAILURE_NOT_READY = 1 << 1, // recorded only once it is read, with a stack of one frame
-  FAILURE_CHEVRON = 1 << 2,   // a <<<>>> launch, whose result the program cannot see
-  FAILURE_INJECTED = 1 << 3,  // by HIPERR_FAIL or `hiperr explore`
-  FAILURE_LIMITED = 1 << 4,   // by HIPERR_MEMORY_LIMIT
-  FAILURE_PERMANENT = 1 << 5, // no device or no driver: no program could clear it
-  FAILURE_UNSEEN = 1 << 6,    // by a call that hiperr did not see, between `previous_site` and `site`
+  FAILURE_UNSTORED = 1 << 0,      // returned only: no reader can get it, and it has no steps
+  FAILURE_NOT_READY = 1 << 1,     // recorded only once it is read, with a stack of one frame
+  FAILURE_CHEVRON = 1 << 2,       // a <<<>>> launch, whose result the program cannot see
+  FAILURE_INJECTED = 1 << 3,      // by HIPERR_FAIL or `hiperr explore`
+  FAILURE_LIMITED = 1 << 4,       // by HIPERR_MEMORY_LIMIT
+  FAILURE_PERMANENT = 1 << 5,     // no device or no driver: no program could clear it
+  FAILURE_UNSEEN = 1 << 6,        // by a call that hiperr did not see, between `previous_site` and `site`
+  FAILURE_FAULT = 1 << 7,         // it only repeats the RECORD_FAULT, and cannot be cleared
+  FAILURE_BROKE_CAPTURE = 1 << 8, // it invalidated the capture that began at `capture_site`
+  FAILURE_LAUNCH = 1 << 9,        // of a launch, so a RECORD_REFUSAL may follow
 };
 
 // A failure and its steps form a tree, in which each path is the history of some occurrences of that failure.
 // Of a node's `count` occurrences, some went on to each child, and `untracked` have an unknown end.
 // The rest ended there: still stored when their thread ended, unless a step on the path cleared or replaced
-// them. A failure's `repeats` are those of its occurrences that the process inherited through a fork.
+// them.
 // Strings: the error's name, the kernel's mangled name (or empty).
 struct record_failure {
   uint32_t site;
   int32_t error;
   uint32_t flags;
-  union {
-    uint32_t change;        // a RECORD_CHANGE
-    uint32_t previous_site; // with FAILURE_UNSEEN
-  };
-  uint64_t bytes; // what the first occurrence asked for, if it is an allocation; else 0
+  uint32_t change;        // a RECORD_CHANGE
+  uint32_t previous_site; // with FAILURE_UNSEEN
+  uint32_t capture_site;  // what began the stream capture that refused the call, or that was invalid
+  uint64_t bytes;         // what the first occurrence asked for, if it is an allocation; else 0
 };
 
 enum record_step_flags {
@@ -146,7 +151,6 @@ enum record_step_flags {
   STEP_KEPT_LEGACY = 1 << 4, // the reader is in a module of HIPERR_LEGACY_FOR, and got the legacy answer
 };
 
-// `repeats` counts the further times that a history which holds this step made the same read again.
 struct record_step {
   uint32_t parent; // a failure or a step
   uint32_t site;
@@ -170,6 +174,8 @@ struct record_allocation {
 #define CAUSE_DEEPBIND "deepbind"
 #define CAUSE_SECOND_RUNTIME "second-runtime"
 #define CAUSE_REFUSED "refused"
+#define CAUSE_NO_CODE "no-code"
+#define CAUSE_NOT_BUILT "not-built"
 #define CAUSE_NO_GPU "no-gpu"
 #define CAUSE_KERNELS_SKIPPED "kernels-skipped"
 #define CAUSE_SETTING "setting"
@@ -179,13 +185,27 @@ struct record_allocation {
 // Whether a note with this cause means that calls went unfollowed.
 bool record_cause_is_gap(const char *cause);
 
-// The structure of a RECORD_THREAD and of a RECORD_SHARE. The counters of a share are part of its entry's: a
-// thread that repeats an event counts it there, where it contends with no other.
-struct record_share {
-  uint32_t entry; // 0 for a thread
-  uint32_t owner;
-  char apart[72]; // keeps the next counters off this cache line
+// What a thread has done, and is doing. Threads that do not overlap in time can share one.
+struct record_thread {
+  uint64_t calls; // that have returned, of any function that stores its result
+  uint64_t reads;
+  uint32_t running;        // function_tag of the call that is under way, or 0
+  uint32_t running_site;   // that call's RECORD_SITE or RECORD_LAUNCH, if it has one
+  uint64_t return_address; // of that call
+  uint64_t last_node_at;   // `calls` when its history reached `last_node`
+  uint32_t last_node;      // the failure or step that it counted last
+  char padding[20];        // keeps the next thread off this cache line
 };
 
-// Covers the entry from its `size` field to its end.
+// What the entries of a type hold. The reader and a forked child both follow references by this.
+struct record_layout {
+  uint16_t size, mutable_size;
+  uint16_t string_count;
+  uint32_t references; // bit n is set if the structure's nth 32-bit word is an id
+};
+
+// All zero for an unknown type.
+struct record_layout record_layout_of(uint32_t type);
+
+// Covers the entry from its `size` field to its end, but for the mutable part of its structure.
 uint32_t record_checksum(const struct record_entry *entry);

@@ -93,8 +93,9 @@ static bool parse_explore(struct settings *settings, const char *value, char *pr
   return true;
 }
 
-static bool parse_roll_call(struct settings *settings, const char *value, char *problem) {
-  return roll_call_parse(value, &settings->roll_call) || expected(problem, "what the launcher has set");
+static bool parse_record_status(struct settings *settings, const char *value, char *problem) {
+  return record_status_parse(value, &settings->record_status) ||
+         expected(problem, "what the launcher has set");
 }
 
 const struct setting setting_table[] = {
@@ -120,8 +121,8 @@ const struct setting setting_table[] = {
      parse_fail},
     {"HIPERR_EXPLORE", NULL, "SITES",
      "Set by hiperr explore, to list the allocation sites and to fail some of them.", parse_explore},
-    {ROLL_CALL_VARIABLE, NULL, "ADDRESS",
-     "Set by the launcher: where a process tells it that it cannot write its records.", parse_roll_call},
+    {RECORD_STATUS_VARIABLE, NULL, "ADDRESS",
+     "Set by the launcher: where a process tells it that it cannot write its records.", parse_record_status},
     {"HIPERR_RUNTIME", NULL, "LIBRARIES",
      "Set by --runtime: the libraries that replace those which the program asks for.", NULL},
 };

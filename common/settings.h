@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "common/injection.h"
-#include "common/roll_call.h"
+#include "common/record_status.h"
 #include "common/text.h"
 
 enum { EXIT_HIPERR_FAILED = 125, MAX_EXPLORE_KEYS = 8 };
@@ -23,7 +23,7 @@ struct settings {
   bool lists_allocations;
   size_t explore_key_count; // of the allocation sites that are to fail
   uint64_t explore_keys[MAX_EXPLORE_KEYS];
-  struct roll_call_address roll_call;
+  struct record_status_address record_status;
   uint64_t memory_limit;
   struct injections injections;
   char log_file[SETTING_MAX_TEXT];

@@ -2,6 +2,11 @@
 
 #include <errno.h>
 
+const struct function_row function_rows[FUNCTION_COUNT] = {
+#define FUNCTION(name, stack_words, role) {stack_words, ROLE_##role},
+#include FUNCTION_TABLE
+};
+
 int call_with_arguments(const struct call *call, void *target, size_t stack_words); // in call.S
 
 int call_run_target(struct call *call) {

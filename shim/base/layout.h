@@ -10,14 +10,15 @@
 #define ENTERED_ROUTED 0x10000 // with a function's number: the call is known to be for the observed runtime
 
 // struct thread
-#define THREAD_TALLY 0
+#define THREAD_RECORD 0
 #define THREAD_POPPED_AT 8
 #define THREAD_PENDING 16
 
-// struct record_tally
-#define TALLY_CALLS 0
-#define TALLY_READS 8
-#define TALLY_RUNNING 16
+// struct record_thread
+#define RECORDED_CALLS 0
+#define RECORDED_READS 8
+#define RECORDED_RUNNING 16
+#define RECORDED_RETURN_ADDRESS 24
 
 // known_callers
 #define PAGE_SHIFT 12

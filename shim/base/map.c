@@ -38,7 +38,7 @@ void *map_find(const struct map *map, uint64_t key) {
   return bucket && *bucket ? bucket + 1 : NULL;
 }
 
-// Done last: a fork that has run out of patience can copy a map in the middle of a change.
+// Done last, as a fork that has waited a second for the lock goes ahead, and can copy a map in mid-change.
 static void free_buckets(struct map map) {
   if (map.capacity)
     memory_unmap(map.buckets, map.capacity * bucket_size(&map));

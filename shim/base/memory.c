@@ -17,7 +17,7 @@ void memory_unmap(void *memory, size_t size) {
   if (!memory)
     return;
 #ifdef __SANITIZE_THREAD__
-  munmap(memory, size); // or the sanitizer would take the next user of these addresses for a rival
+  munmap(memory, size); // or the sanitizer would take the next user of these addresses for a racing thread
 #else
   system_call(SYS_munmap, memory, size);
 #endif

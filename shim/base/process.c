@@ -10,7 +10,6 @@
 #include "shim/base/lock.h"
 #include "shim/base/memory.h"
 #include "shim/base/say.h"
-#include "shim/base/scratch.h"
 #include "shim/base/thread.h"
 
 enum { MAX_WARNINGS = 16 };
@@ -50,10 +49,10 @@ void process_warn_of_unknown_variables(void) {
     say("warning: %s", warnings[i]);
 }
 
-// The tally is shared with the child, which must take over the clock as it is now. Each gets its own at its
-// next call.
+// The thread's record lies in a shared mapping, where the parent's later calls would move the child's clock.
+// So the thread lets go of it here, and on each side gets a record again at its next call.
 static void prepare_fork(void) {
-  thread_set_tally(NULL);
+  thread_set_record(NULL);
   lock_before_fork();
 }
 
@@ -64,15 +63,15 @@ static void resume_parent(void) {
 static void begin_child(void) {
   lock_after_fork(true);
   current_generation++;
-  thread_set_tally(NULL); // another fork handler may have called HIP
-  scratch_begin_child();
+  thread_set_record(NULL); // another fork handler may have called HIP
+  threads_begin_child();
 }
 
 static void initialise(void) {
   settings_set_defaults(&settings);
   // A launcher has checked the paths, and will hear of whatever has become of them since.
   if (!settings_read_environment(&settings) ||
-      (!settings.roll_call.token && !settings_check_paths(&settings, false)))
+      (!settings.record_status.token && !settings_check_paths(&settings, false)))
     _exit(EXIT_HIPERR_FAILED);
   path_pattern_fix_variables(settings.log_file);
   path_make_absolute(settings.log_file, true);
@@ -81,7 +80,7 @@ static void initialise(void) {
   rank = read_rank();
   environment_initialise();
   say_initialise();
-  scratch_initialise();
+  threads_initialise();
   pthread_atfork(prepare_fork, resume_parent, begin_child);
 }
 

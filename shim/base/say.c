@@ -12,8 +12,8 @@
 
 #include "common/text.h"
 #include "shim/base/environment.h"
-#include "shim/base/scratch.h"
 #include "shim/base/system.h"
+#include "shim/base/thread.h"
 
 // If stderr is closed at the start, its number goes to the first file that the program opens.
 static bool has_stderr;
@@ -53,7 +53,7 @@ const char *say_reason(int error) {
 }
 
 void say(const char *format, ...) {
-  char *line = scratch_take(SCRATCH_TEXT, SCRATCH_TEXT_SIZE);
+  char *line = thread_memory_take(TEXT_MEMORY, TEXT_MEMORY_SIZE);
   if (!line)
     return;
   char *text = stpcpy(line, "hiperr: ");
@@ -63,5 +63,5 @@ void say(const char *format, ...) {
   va_end(arguments);
   text_make_printable(text);
   say_to_stderr(line, (size_t)(stpcpy(strchr(text, '\0'), "\n") - line));
-  scratch_put(SCRATCH_TEXT, line);
+  thread_memory_put(TEXT_MEMORY, line);
 }

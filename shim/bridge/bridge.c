@@ -4,7 +4,7 @@
 
 #include "common/model.h"
 #include "shim/bridge/releases.h"
-#include "shim/output/notice.h"
+#include "shim/output/notes.h"
 
 __attribute__((visibility("default"))) struct releases hiperr_releases;
 

@@ -1,7 +1,8 @@
 // libhiperr-redirect.so, an LD_AUDIT library: the loader asks it about every name that it is about to look
 // for, ahead of any RPATH. It calls no libc function, so that no second C library comes with it.
 //
-// HIPERR_RUNTIME has a line START=PATH for each library whose name starts so. The first is HIP's.
+// HIPERR_RUNTIME has a line START=PATH for each library whose name starts so, or is just that if START
+// ends with a $. The first is HIP's.
 #include <link.h>
 #include <linux/limits.h>
 #include <stdbool.h>
@@ -67,9 +68,14 @@ __attribute__((constructor)) static void read_environment(int count, char **argu
       read_redirections(after("HIPERR_RUNTIME=", *environment));
 }
 
+static bool is_named_by(const char *start, const char *name) {
+  const char *rest = after(name, start);
+  return after(start, name) || (rest && are_equal(rest, "$"));
+}
+
 static struct redirection *redirection_of(const char *name) {
   for (struct redirection *row = redirections; row < redirections + MAX_REDIRECTIONS && row->path; row++)
-    if (after(row->start, file_name(name)))
+    if (is_named_by(row->start, file_name(name)))
       return row;
   return NULL;
 }

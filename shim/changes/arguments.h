@@ -1,4 +1,4 @@
-// Finds the subject of a rule among a call's arguments.
+// Finds the subject of a change among a call's arguments.
 #pragma once
 
 #include "shim/base/call.h"

@@ -41,7 +41,7 @@ static uint64_t own_serial(void) {
   return thread_serial;
 }
 
-// No handle is odd.
+// Each thread's own stream gets an odd key, which no handle is.
 static uint64_t key_of(uint64_t stream) {
   return stream == PER_THREAD_STREAM ? 2 * own_serial() + 1 : stream;
 }
@@ -227,7 +227,8 @@ static bool any(capture_test *test) {
   return false;
 }
 
-// The runtime stops at the first of its lists that has a capture, and spares those of the other.
+// The runtime keeps the thread's own captures in one list, and the global ones in another. It tests one list
+// and then the other, and invalidates only the captures of the first that is not empty.
 static bool is_in_first_list(const struct capturing *capture, capture_test *first, capture_test *second) {
   return any(first) ? first(capture) : second(capture);
 }

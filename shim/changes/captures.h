@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/changes.h"
-#include "shim/changes/past_call.h"
+#include "shim/output/sites.h"
 
 enum capture_mode { MODE_GLOBAL, MODE_THREAD_LOCAL, MODE_RELAXED };
 

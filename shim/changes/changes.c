@@ -16,7 +16,7 @@ static enum release release; // 0 while nothing is followed
 void changes_begin(void) {
   if (!settings.record_dir[0] && settings.log < LOG_ERRORS)
     return;
-  rules_index();
+  changes_index();
   release = observed_runtime->traits.release;
   follower_begin();
 }
@@ -24,18 +24,16 @@ void changes_begin(void) {
 static void record(struct call *call, const char *word, int before, int after, struct past_call related) {
   struct record_change change = {
       .site = recorder_site(call), .related_site = past_call_site(related), .before = before, .after = after};
-  call->change = entries_count(&(struct record_content){
-      .type = RECORD_CHANGE,
-      .structure = &change,
-      .size = sizeof change,
-      .identifying_size = sizeof change,
-      .references = REFERENCE(struct record_change, site) | REFERENCE(struct record_change, related_site),
-      .strings = {word}});
+  call->change = entries_count(&(struct record_content){.type = RECORD_CHANGE,
+                                                        .structure = &change,
+                                                        .size = sizeof change,
+                                                        .identifying_size = sizeof change,
+                                                        .strings = {word}});
 }
 
-static void report(struct call *call, const struct change_rule *rule, int result, struct past_call related) {
-  log_change(call, rule_word(rule), result, rule->after);
-  record(call, rule_word(rule), release < RELEASE_7_0 ? result : rule->before, rule->after, related);
+static void report(struct call *call, const struct change *change, int result, struct past_call related) {
+  log_change(call, change_word(change), result, change->after);
+  record(call, change_word(change), release < RELEASE_7_0 ? result : change->before, change->after, related);
 }
 
 static void blame_invalidation(struct call *call) {
@@ -46,56 +44,57 @@ static void blame_invalidation(struct call *call) {
            ERROR_CAPTURE_INVALIDATED, cause.call);
 }
 
-static const struct change_rule *refusing_rule(const struct call *call, struct match *match) {
-  for (const struct change_rule *rule = rules_first(call->function); rule; rule = rules_next(rule))
-    if (rule->condition == IF_DEFECT ||
-        (is_refusal(rule->after) && captures_exist() && (*match = condition_on_captures(rule, call)).holds))
-      return rule;
+static const struct change *refusing_change(const struct call *call, struct match *match) {
+  for (const struct change *change = first_change(call->function); change; change = next_change(change))
+    if (change->condition == IF_DEFECT || (is_refusal(change->after) && captures_exist() &&
+                                           (*match = condition_on_captures(change, call)).holds))
+      return change;
   return NULL;
 }
 
-struct forecast changes_before(const struct call *call) {
+struct refusal_on_7 changes_before(const struct call *call) {
   if (!release)
-    return (struct forecast){0};
+    return (struct refusal_on_7){0};
   follower_before(call);
   struct match match = {0};
-  const struct change_rule *rule = release < RELEASE_7_0 ? refusing_rule(call, &match) : NULL;
-  return (struct forecast){rule && rule_is_news(rule, release) ? rule : NULL, match.related};
+  const struct change *change = release < RELEASE_7_0 ? refusing_change(call, &match) : NULL;
+  return (struct refusal_on_7){change && change_is_unenforced(change, release) ? change : NULL,
+                               match.related};
 }
 
 // False if HIP 7 would not have refused the call.
 static bool judge_refusal(struct call *call, int error) {
   struct match match = {0};
-  const struct change_rule *rule = refusing_rule(call, &match);
-  if (!rule)
+  const struct change *change = refusing_change(call, &match);
+  if (!change)
     return false;
-  bool is_new_in_7 = release >= RELEASE_7_0 && error == rule->after && rule->before != rule->after;
-  captures_refused(rule->condition, match.stream, (struct invalidation){past_call_of(call), is_new_in_7});
-  if (is_new_in_7 || (release < RELEASE_7_0 && error != rule->after))
-    report(call, rule, error, match.related);
+  bool is_new_in_7 = release >= RELEASE_7_0 && error == change->after && change->before != change->after;
+  captures_refused(change->condition, match.stream, (struct invalidation){past_call_of(call), is_new_in_7});
+  if (is_new_in_7 || (release < RELEASE_7_0 && error != change->after))
+    report(call, change, error, match.related);
   return true;
 }
 
 static void judge_failure(struct call *call, int error) {
   if ((is_refusal(error) && judge_refusal(call, error)) || release >= RELEASE_7_0)
     return;
-  for (const struct change_rule *rule = rules_first(call->function); rule; rule = rules_next(rule)) {
+  for (const struct change *change = first_change(call->function); change; change = next_change(change)) {
     struct match match =
-        is_refusal(rule->after) ? (struct match){0} : condition_of_failure(rule, call, error);
+        is_refusal(change->after) ? (struct match){0} : condition_of_failure(change, call, error);
     if (match.holds) {
-      report(call, rule, error, match.related);
+      report(call, change, error, match.related);
       return;
     }
   }
 }
 
-void changes_after(struct call *call, struct forecast forecast, int result) {
+void changes_after(struct call *call, struct refusal_on_7 refusal, int result) {
   if (!release)
     return;
   if (result != ERROR_NONE && result != ERROR_NOT_READY)
     judge_failure(call, result);
-  else if (forecast.refusal)
-    report(call, forecast.refusal, ERROR_NONE, forecast.capture_begun_by);
+  else if (refusal.change)
+    report(call, refusal.change, ERROR_NONE, refusal.capture_begun_by);
   if (result == ERROR_CAPTURE_INVALIDATED && !call->change)
     blame_invalidation(call);
   follower_after(call, result);

@@ -1,29 +1,29 @@
-// Records the calls that behave otherwise from HIP 7.0 on, by the rules of common/tables/hip_changes.def.
+// Records the calls that behave otherwise from HIP 7.0 on, by the rows of common/tables/hip_changes.def.
 #pragma once
 
-#include "shim/changes/past_call.h"
+#include "shim/output/sites.h"
 
 // How HIP 7 would answer a call, given the captures at its start. All zero if it would let it pass.
-struct forecast {
-  const struct change_rule *refusal;
+struct refusal_on_7 {
+  const struct change *change;
   struct past_call capture_begun_by;
 };
 
 #ifdef HIPERR_NVIDIA
 static inline void changes_begin(void) {
 }
-static inline struct forecast changes_before(const struct call *call) {
+static inline struct refusal_on_7 changes_before(const struct call *call) {
   (void)call;
-  return (struct forecast){0};
+  return (struct refusal_on_7){0};
 }
-static inline void changes_after(struct call *call, struct forecast forecast, int result) {
-  (void)call, (void)forecast, (void)result;
+static inline void changes_after(struct call *call, struct refusal_on_7 refusal, int result) {
+  (void)call, (void)refusal, (void)result;
 }
 #else
 // At the first call.
 void changes_begin(void);
 
 // Around the real function. A failure needs no changes_before.
-struct forecast changes_before(const struct call *call);
-void changes_after(struct call *call, struct forecast forecast, int result);
+struct refusal_on_7 changes_before(const struct call *call);
+void changes_after(struct call *call, struct refusal_on_7 refusal, int result);
 #endif

@@ -3,10 +3,10 @@
 #include <pthread.h>
 
 #include "common/model.h"
+#include "shim/base/fast_path.h"
 #include "shim/base/lock.h"
-#include "shim/base/routes.h"
 #include "shim/changes/captures.h"
-#include "shim/changes/rules.h"
+#include "shim/changes/conditions.h"
 #include "shim/changes/streams.h"
 #include "shim/loader/runtime.h"
 
@@ -31,31 +31,31 @@ static const int followed_in_capture[] = {FUNCTION_hipEventDestroy,         FUNC
                                           FUNCTION_hipEventRecordWithFlags, FUNCTION_hipEventRecord_spt,
                                           FUNCTION_hipStreamWaitEvent,      FUNCTION_hipStreamWaitEvent_spt};
 
-static void detour_for(const struct change_rule *rule, bool is_needed) {
-  if (rule_is_news(rule, observed_runtime->traits.release))
-    routes_detour(rule->function, DETOUR_CHANGES, is_needed);
+static void set_slow_path_for(const struct change *change, bool is_needed) {
+  if (change_is_unenforced(change, observed_runtime->traits.release))
+    fast_path_disable(change->function, SLOW_PATH_CHANGES, is_needed);
 }
 
 void follower_begin(void) {
   for (size_t i = 0; i < COUNT(always_followed); i++)
-    routes_detour(always_followed[i], DETOUR_CHANGES, true);
-  for (size_t i = 0; i < change_rule_count; i++)
-    if (change_rules[i].condition == IF_DEFECT)
-      detour_for(&change_rules[i], true);
+    fast_path_disable(always_followed[i], SLOW_PATH_CHANGES, true);
+  for (size_t i = 0; i < change_count; i++)
+    if (change_table[i].condition == IF_DEFECT)
+      set_slow_path_for(&change_table[i], true);
 }
 
 // Outside captures, the successful calls of all these stay in their wrappers.
-static void update_detours(void) {
+static void update_slow_paths(void) {
   static _Atomic bool are_set;
   if (are_set == captures_exist())
     return;
   process_lock();
   bool wanted = captures_exist();
   for (size_t i = 0; i < COUNT(followed_in_capture); i++)
-    routes_detour(followed_in_capture[i], DETOUR_CHANGES, wanted);
-  for (size_t i = 0; i < change_rule_count; i++)
-    if (is_refusal(change_rules[i].after))
-      detour_for(&change_rules[i], wanted);
+    fast_path_disable(followed_in_capture[i], SLOW_PATH_CHANGES, wanted);
+  for (size_t i = 0; i < change_count; i++)
+    if (is_refusal(change_table[i].after))
+      set_slow_path_for(&change_table[i], wanted);
   are_set = wanted;
   process_unlock();
 }
@@ -66,7 +66,7 @@ static bool has_thread_end;
 static void end_thread(void *unused) {
   (void)unused;
   captures_forget_stream(PER_THREAD_STREAM);
-  update_detours();
+  update_slow_paths();
 }
 
 static void make_thread_end(void) {
@@ -104,7 +104,7 @@ void follower_before(const struct call *call) {
     break;
   default: return;
   }
-  update_detours();
+  update_slow_paths();
 }
 
 static void follow_success(const struct call *call) {
@@ -124,7 +124,7 @@ static void follow_success(const struct call *call) {
         entering_stream(call),
         (uint32_t)argument_word(call, call->function == FUNCTION_hipStreamBeginCaptureToGraph ? 5 : 1),
         past_call_of(call));
-    update_detours();
+    update_slow_paths();
     break;
   case FUNCTION_hipEventRecord:
   case FUNCTION_hipEventRecord_spt:
@@ -148,7 +148,7 @@ bool call_ends_capture(const struct call *call) {
 void follower_after(const struct call *call, int result) {
   if (call_ends_capture(call)) {
     captures_ended(argument_stream(call, 0), result);
-    update_detours();
+    update_slow_paths();
   } else if (result == ERROR_NONE) {
     follow_success(call);
   }

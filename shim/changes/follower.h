@@ -1,5 +1,5 @@
 // Keeps the streams and the captures in step with the program's calls, and has just those calls go through C
-// that it or a rule must see.
+// that it or a change must see.
 #pragma once
 
 #include "shim/base/call.h"

@@ -45,11 +45,10 @@ static bool next_item(const char **list, const char *separators, char item[PATH_
 }
 
 // A change of user or of root can put the library out of the loader's reach.
-static const char *preload_defect(const char *list, char scratch[PATH_MAX]) {
-  while (next_item(&list, " :", scratch))
-    if (strncmp(basename(scratch), "libhiperr", strlen("libhiperr")) == 0)
-      return strchr(scratch, '/') && access(scratch, R_OK) != 0 ? "where it cannot read hiperr's library"
-                                                                : NULL;
+static const char *preload_defect(const char *list, char item[PATH_MAX]) {
+  while (next_item(&list, " :", item))
+    if (strncmp(basename(item), "libhiperr", strlen("libhiperr")) == 0)
+      return strchr(item, '/') && access(item, R_OK) != 0 ? "where it cannot read hiperr's library" : NULL;
   return "without hiperr in LD_PRELOAD";
 }
 
@@ -59,8 +58,8 @@ static bool is_our_record_dir(const char *folder) {
          strcmp(folder, inherited_record_dir) == 0;
 }
 
-static const char *environment_defect(char *const *environment, char scratch[PATH_MAX]) {
-  const char *defect = preload_defect(value_of(environment, "LD_PRELOAD", ""), scratch);
+static const char *environment_defect(char *const *environment, char item[PATH_MAX]) {
+  const char *defect = preload_defect(value_of(environment, "LD_PRELOAD", ""), item);
   if (!defect && !is_our_record_dir(value_of(environment, "HIPERR_RECORD_DIR", "")))
     return "without this run's HIPERR_RECORD_DIR";
   return defect;
@@ -138,7 +137,7 @@ __attribute__((noinline)) static void write_note(const struct child *child, cons
     add_field(&note, CHILD_ARGUMENT, child->arguments[i + 1]);
   int error = append(&note);
   if (error)
-    roll_call_report_absent(settings.roll_call, program, error);
+    record_status_add_failure(settings.record_status, program, error);
 }
 
 void watch_begin(void) {

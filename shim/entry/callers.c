@@ -1,13 +1,13 @@
 #include "shim/entry/callers.h"
 
-#include "shim/base/routes.h"
+#include "shim/base/fast_path.h"
 #include "shim/entry/startup.h"
 #include "shim/loader/loader.h"
-#include "shim/output/notice.h"
+#include "shim/output/notes.h"
 
 static const struct runtime *use_runtime(struct module *module) {
   bool is_new = module && !module->runtime;
-  const struct runtime *runtime = runtime_of(module);
+  const struct runtime *runtime = runtime_in_module(module);
   if (is_new && runtime && runtime != observed_runtime)
     notice(
         CAUSE_SECOND_RUNTIME,
@@ -73,11 +73,11 @@ static bool is_nested(const struct runtime *runtime, uintptr_t caller) {
 bool callers_route(struct call *call, bool is_routed) {
   uintptr_t caller = call_return_address(call);
   const struct runtime *runtime = observed_runtime;
-  unsigned asked_at = 0;
+  unsigned generation_before = 0;
   if (!is_routed && !(runtime && is_nested(runtime, caller))) {
     startup_begin();
     modules_refresh();
-    asked_at = routes_forgettings();
+    generation_before = fast_path_generation();
     runtime = find_runtime(call);
     if (!runtime)
       return false;
@@ -86,6 +86,6 @@ bool callers_route(struct call *call, bool is_routed) {
   if (runtime != observed_runtime || is_nested(runtime, caller))
     return false;
   if (!is_routed)
-    routes_admit_caller(caller, asked_at);
+    fast_path_admit_caller(caller, generation_before);
   return true;
 }

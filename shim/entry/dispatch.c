@@ -2,14 +2,14 @@
 
 #include <stdatomic.h>
 
+#include "common/model.h"
 #include "common/record.h"
+#include "shim/base/fast_path.h"
 #include "shim/base/process.h"
-#include "shim/base/routes.h"
 #include "shim/bridge/bridge.h"
 #include "shim/changes/changes.h"
-#include "shim/errors/policy.h"
 #include "shim/errors/thread_errors.h"
-#include "shim/output/gpu_notes.h"
+#include "shim/output/notes.h"
 #include "shim/provoke/allocation_shape.h"
 #include "shim/provoke/allocations.h"
 #include "shim/provoke/injector.h"
@@ -29,7 +29,7 @@ static int run_by_role(struct call *call) {
 }
 
 static bool exists(const struct call *call) {
-  return call->target || policy_stands_in_for(call->function);
+  return call->target || thread_errors_stand_in_for(call->function);
 }
 
 static int account_for(struct call *call, int result) {
@@ -49,7 +49,7 @@ static void note_launch(void) {
   gpu_note_skipped_kernels();
   for (int function = 0; function < FUNCTION_COUNT; function++)
     if (role_launches(function_role(function)))
-      routes_detour(function, DETOUR_FIRST_LAUNCH, false);
+      fast_path_disable(function, SLOW_PATH_FIRST_LAUNCH, false);
 }
 
 int dispatch_run(struct call *call) {
@@ -62,10 +62,10 @@ int dispatch_run(struct call *call) {
     call->cause = FAILURE_INJECTED;
     call->is_made_up = true;
   } else if (exists(call)) {
-    struct forecast forecast = changes_before(call);
+    struct refusal_on_7 refusal = changes_before(call);
     result = run_by_role(call);
     if (!call->is_made_up)
-      changes_after(call, forecast, result);
+      changes_after(call, refusal, result);
   } else {
     result = bridge_refuse_missing(call);
   }
@@ -75,6 +75,6 @@ int dispatch_run(struct call *call) {
 }
 
 int dispatch_finish(struct call *call, int result) {
-  changes_after(call, (struct forecast){0}, result);
+  changes_after(call, (struct refusal_on_7){0}, result);
   return account_for(call, result);
 }

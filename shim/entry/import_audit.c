@@ -4,7 +4,7 @@
 
 #include "shim/errors/thread_errors.h"
 #include "shim/loader/runtime.h"
-#include "shim/output/notice.h"
+#include "shim/output/notes.h"
 
 static void audit_name(const char *name, const struct module *runtime) {
   if (!function_is_unknown(&API_NAMES, name) || !elf_definition(runtime->object, name))

@@ -9,14 +9,14 @@
 #include "shim/entry/import_audit.h"
 #include "shim/entry/startup.h"
 #include "shim/entry/wrappers.h"
-#include "shim/errors/policy.h"
+#include "shim/errors/thread_errors.h"
 #include "shim/loader/loader.h"
 
 // Our export must not make a function seem to exist: without us, the caller would have found what it can
 // reach.
 static void *instead_of_our_export(int function, uintptr_t caller) {
   const struct runtime *runtime = callers_runtime_in_scope(caller);
-  if (!runtime || !(runtime->targets[function] || policy_stands_in_for(function)))
+  if (!runtime || !(runtime->targets[function] || thread_errors_stand_in_for(function)))
     return NULL;
   return runtime == observed_runtime ? wrappers_entry(function) : wrappers_export(function);
 }

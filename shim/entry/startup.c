@@ -4,20 +4,20 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "shim/base/fast_path.h"
 #include "shim/base/lock.h"
 #include "shim/base/process.h"
-#include "shim/base/routes.h"
 #include "shim/bridge/bridge.h"
 #include "shim/changes/changes.h"
 #include "shim/entry/import_audit.h"
 #include "shim/errors/kept_legacy.h"
-#include "shim/errors/policy.h"
+#include "shim/errors/thread_errors.h"
 #include "shim/loader/runtime.h"
 #include "shim/output/log.h"
 #include "shim/provoke/injector.h"
 #include "shim/python/stack.h"
+#include "shim/records/entries.h"
 #include "shim/records/own_file.h"
-#include "shim/records/tally.h"
 
 _Atomic bool startup_is_done;
 
@@ -27,7 +27,7 @@ bool startup_watches_modules(void) {
 
 static void note_module(struct module *module) {
   if (!module->is_loaded || module->is_runtime)
-    routes_forget_callers();
+    fast_path_forget_callers();
   if (!module->is_loaded) {
     module->is_rebound = false;
     python_module_unloaded(module->object);
@@ -70,16 +70,16 @@ static bool always_needs_c(int function) {
                                   : role >= FIRST_DISPATCHED_ROLE;
 }
 
-static void open_routes(void) {
-  policy_begin();
+static void open_fast_path(void) {
+  bool runtime_has_rule = thread_errors_begin();
   injector_begin();
   changes_begin();
   for (int function = 0; function < FUNCTION_COUNT; function++) {
-    routes_detour(function, DETOUR_ALWAYS, always_needs_c(function));
+    fast_path_disable(function, SLOW_PATH_ALWAYS, always_needs_c(function));
     if (settings.record_dir[0] && role_launches(function_role(function)))
-      routes_detour(function, DETOUR_FIRST_LAUNCH, true);
+      fast_path_disable(function, SLOW_PATH_FIRST_LAUNCH, true);
   }
-  routes_open(observed_runtime->targets, policy_rule == observed_runtime->traits.rule);
+  fast_path_open(observed_runtime->targets, runtime_has_rule);
 }
 
 void startup_admit_thread(void) {
@@ -89,11 +89,11 @@ void startup_admit_thread(void) {
     process_lock();
     is_first = !is_observing;
     if (is_first)
-      open_routes();
+      open_fast_path();
     is_observing = true;
     process_unlock();
   }
-  tally_begin_thread();
+  entries_begin_thread();
   if (!is_first)
     return;
   process_warn_of_unknown_variables();

@@ -51,13 +51,13 @@
   pop %rdx
   grow_frame -8
   .if !.Lis_reader
-    movl $0, TALLY_RUNNING(%rdx)
+    movl $0, RECORDED_RUNNING(%rdx)
   .endif
 .endm
 
 .macro wrapper name, stack_words, role
   .set .Lis_reader, \role == ROLE_GET || \role == ROLE_PEEK || \role == ROLE_EXT
-  // The bytes of the registers that a failure will need: for the kernel's name, or for a rule of HIP 7.
+  // The bytes of the registers that a failure will need: for the kernel's name, or for a change of HIP 7.
   .set .Lkept, 0
   .if \role == ROLE_LAUNCH || \role == ROLE_LAUNCH_HANDLE
     .set .Lkept, 48
@@ -88,18 +88,21 @@
 .Lrouted_\name:
   _CET_ENDBR
   mov this_thread@gottpoff(%rip), %r10
-  mov %fs:THREAD_TALLY(%r10), %r11
+  mov %fs:THREAD_RECORD(%r10), %r11
   mov direct_targets + 8 * .Lfunction(%rip), %rax
-  test %r11, %rax // Is either NULL? Two real addresses with no bit in common would only be slower.
+  // One test finds a NULL in either. If two addresses share no bit, the call takes the slow path, which is right too.
+  test %r11, %rax
   jz .Ldispatched_\name
   .if .Lis_reader
     cmpl $0, %fs:THREAD_PENDING(%r10)
     jne .Ldispatched_\name
-    incq TALLY_READS(%r11)
+    incq RECORDED_READS(%r11)
     cmpb $0, runtime_has_rule_in_force(%rip)
     jne .Lpassed_on_\name
   .else
-    movl $.Ltag, TALLY_RUNNING(%r11)
+    mov (%rsp), %r10
+    movq $.Ltag, RECORDED_RUNNING(%r11) // also clears running_site
+    mov %r10, RECORDED_RETURN_ADDRESS(%r11)
   .endif
 
   push_all %r11 // also aligns the stack
@@ -121,10 +124,10 @@
   .cfi_remember_state
   end_call
   .if !.Lis_reader && \role != ROLE_NEUTRAL
-    incq TALLY_CALLS(%rdx)
+    incq RECORDED_CALLS(%rdx)
   .endif
   .if \role == ROLE_POP_CONFIGURATION
-    mov TALLY_CALLS(%rdx), %rdx
+    mov RECORDED_CALLS(%rdx), %rdx
     mov this_thread@gottpoff(%rip), %rcx
     mov %rdx, %fs:THREAD_POPPED_AT(%rcx)
   .endif

@@ -60,14 +60,16 @@ static legacy_entry *const legacy_entries[] = {
     [ROLE_GET] = get_entry, [ROLE_PEEK] = peek_entry, [ROLE_EXT] = ext_entry};
 
 static int run_counted(struct call *call) {
-  if (!this_thread.tally)
+  if (!this_thread.record)
     startup_admit_thread();
-  struct record_tally *tally = this_thread.tally;
+  struct record_thread *record = this_thread.record;
   if (role_reads(call_role(call)))
-    thread_count_one(&tally->reads);
-  tally->running = wrappers[call->function].tag;
+    thread_count_one(&record->reads);
+  record->running_site = 0;
+  record->return_address = call_return_address(call);
+  record->running = wrappers[call->function].tag;
   int result = dispatch_run(call);
-  tally->running = 0;
+  record->running = 0;
   void **address = call_pointer(call, LOOKUP_ADDRESS);
   if (call_role(call) == ROLE_LOOKUP && result == ERROR_NONE && address)
     *address = wrappers_entry_for(*address);

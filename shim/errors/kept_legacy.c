@@ -5,7 +5,7 @@
 
 #include "shim/base/environment.h"
 #include "shim/base/process.h"
-#include "shim/base/scratch.h"
+#include "shim/base/thread.h"
 #include "shim/loader/modules.h"
 
 static bool matches(const char *glob, const char *path) {
@@ -24,14 +24,14 @@ bool kept_legacy_names(struct module *module) {
   if (module->kept_legacy)
     return module->kept_legacy > 0;
   const char *path = module_path(module);
-  char *globs = scratch_take(SCRATCH_TEXT, SCRATCH_TEXT_SIZE);
+  char *globs = thread_memory_take(TEXT_MEMORY, TEXT_MEMORY_SIZE);
   if (!globs)
     return false;
   memcpy(globs, settings.legacy_for, strlen(settings.legacy_for) + 1);
   bool is_named = false;
   for (char *rest = globs, *glob = NULL; !is_named && (glob = text_next_item(&rest));)
     is_named = matches(glob, module->load_name) || matches(glob, path);
-  scratch_put(SCRATCH_TEXT, globs);
+  thread_memory_put(TEXT_MEMORY, globs);
   module->kept_legacy = is_named ? 1 : -1;
   return is_named;
 }

@@ -1,75 +1,48 @@
 #include "shim/errors/thread_errors.h"
 
+#include "shim/base/fast_path.h"
 #include "shim/base/lock.h"
 #include "shim/base/process.h"
-#include "shim/base/routes.h"
 #include "shim/base/thread.h"
 #include "shim/errors/kept_legacy.h"
-#include "shim/errors/policy.h"
-#include "shim/errors/runtime_slots.h"
+#include "shim/errors/regime.h"
 #include "shim/loader/platform_calls.h"
 #include "shim/loader/runtime.h"
-#include "shim/output/gpu_notes.h"
 #include "shim/output/log.h"
+#include "shim/output/notes.h"
 #include "shim/output/recorder.h"
-
-struct thread_errors {
-  struct slots slots[RULE_COUNT];
-  uint64_t right_at;   // the clock when the slots were last right
-  int sentinel;        // what the runtime's last-call slot holds until a success is stored; 0 if unknown
-  bool has_taken_over; // emulates for now, as the runtime's slots could not be put back as they were
-  // A stored failure overwrites every slot, so any failure in a slot is this one.
-  struct origin failure;
-  struct history history;
-  struct origin not_ready;
-  int unseen_error; // found in the runtime, and not yet recorded
-  struct caller last_seen;
-  struct caller clean_since; // the last call before which no unseen failure can have been missed
-};
 
 static THREAD_LOCAL struct thread_errors thread_errors;
 static _Atomic bool expects_unseen_calls;
+static enum rule rule_in_force;
+static bool always_emulates;
 
-static bool is_failure(int result) {
-  return result != ERROR_NONE && result != ERROR_NOT_READY;
+bool thread_errors_begin(void) {
+  if (settings.mode == MODE_NATIVE)
+    rule_in_force = observed_runtime->traits.rule;
+  else
+    rule_in_force = settings.mode == MODE_LEGACY ? RULE_LEGACY : RULE_STICKY;
+  always_emulates = settings.mode != MODE_NATIVE || settings.legacy_for[0] || settings.injections.count > 0 ||
+                    settings.memory_limit != MEMORY_LIMIT_NONE || settings.explore_key_count > 0;
+  return rule_in_force == observed_runtime->traits.rule;
 }
 
-static void store(struct thread_errors *thread, int result) {
-  model_store(&thread->slots[RULE_LEGACY], RULE_LEGACY, result);
-  model_store(&thread->slots[RULE_STICKY], RULE_STICKY, result);
-  this_thread.pending |= result;
+bool thread_errors_stand_in_for(int function) {
+  return role_reads(function_role(function)) && settings.mode != MODE_NATIVE;
 }
 
-static bool emulates(const struct thread_errors *thread) {
-  return thread->has_taken_over || policy_emulates;
+static const struct regime *regime_of(const struct thread_errors *thread) {
+  return thread->has_taken_over || always_emulates ? &emulating : &watching;
 }
 
-// The model of the rule that the runtime follows itself.
-static struct slots *runtimes_model(struct thread_errors *thread) {
-  return &thread->slots[observed_runtime->traits.rule];
-}
-
-static void apply_counted_successes(struct thread_errors *thread) {
-  if (thread->right_at != thread_clock())
-    store(thread, ERROR_NONE);
-  thread->right_at = thread_clock();
-}
-
-// The tally counts reads apart. It is missing only if the call itself has forked.
+// The record counts reads apart. It is missing only if the call itself has forked.
 static void tick(bool is_read) {
-  thread_count_one(is_read || !this_thread.tally ? &this_thread.clock_lead : &this_thread.tally->calls);
+  thread_count_one(is_read || !this_thread.record ? &this_thread.clock_lead : &this_thread.record->calls);
 }
 
 static void count_call(struct thread_errors *thread, bool is_read) {
   tick(is_read);
-  thread->right_at = thread_clock();
-}
-
-// A call that hiperr did not see has put its result in the place of the failure that it was following.
-static void lose_failure_to(struct thread_errors *thread, int unseen_result) {
-  recorder_lose_track(&thread->history);
-  thread->failure.caller.return_address = 0;
-  thread->unseen_error = is_failure(unseen_result) ? unseen_result : ERROR_NONE;
+  thread->updated_at = thread_clock();
 }
 
 static void record_unseen_failure(struct thread_errors *thread, struct caller before,
@@ -83,46 +56,21 @@ static void record_unseen_failure(struct thread_errors *thread, struct caller be
   thread->failure.call_number = thread_clock();
 }
 
-// Puts into the model what the runtime held from calls that hiperr did not see.
-static void store_unseen(struct thread_errors *thread, struct slots held) {
-  if (is_failure(held.stored) || is_failure(held.last_call))
-    lose_failure_to(thread, is_failure(held.stored) ? held.stored : held.last_call);
-  if (is_failure(held.last_call))
-    store(thread, held.last_call);
-  if (is_failure(held.stored))
-    this_thread.pending = thread->slots[RULE_STICKY].stored = held.stored;
-}
-
-// Where hiperr emulates: learns from what was taken out of the runtime's slots whether a success has been
-// stored since the sentinel was left there, and whether an unseen call has failed.
-static void update_from_taken(struct thread_errors *thread, struct slots held) {
-  if (!thread->sentinel) {
-    apply_counted_successes(thread);
-  } else if (held.last_call == ERROR_NONE) {
-    store(thread, ERROR_NONE);
-  } else if (held.last_call == thread->sentinel) {
-    held.last_call = ERROR_NONE;
-    held.stored = held.stored == thread->sentinel ? ERROR_NONE : held.stored;
-  }
-  thread->right_at = thread_clock();
-  thread->sentinel = ERROR_NONE;
-  store_unseen(thread, held);
-}
-
 void thread_errors_catch_up(void) {
-  if (this_thread.pending && emulates(&thread_errors))
-    update_from_taken(&thread_errors, runtime_slots_take());
+  if (this_thread.pending && regime_of(&thread_errors) == &emulating)
+    emulating_catch_up(&thread_errors);
 }
 
 void thread_errors_resume(void) {
   struct thread_errors *thread = &thread_errors;
   const struct slots *legacy = &thread->slots[RULE_LEGACY];
   const struct slots *sticky = &thread->slots[RULE_STICKY];
-  const struct slots *own = runtimes_model(thread);
-  int erased_by_a_success = legacy->stored | legacy->last_call | sticky->last_call;
-  this_thread.pending = erased_by_a_success | sticky->stored;
-  thread->has_taken_over = thread->has_taken_over && (own->stored || own->last_call);
-  thread->sentinel = erased_by_a_success && emulates(thread) ? runtime_slots_leave_sentinel() : ERROR_NONE;
+  const struct slots *native = native_slots(thread);
+  this_thread.pending = legacy->stored | legacy->last_call | sticky->stored | sticky->last_call;
+  thread->has_taken_over = thread->has_taken_over && (native->stored || native->last_call);
+  thread->sentinel = ERROR_NONE;
+  if (regime_of(thread) == &emulating)
+    emulating_resume(thread);
 }
 
 void thread_errors_expect_unseen_calls(void) {
@@ -131,32 +79,16 @@ void thread_errors_expect_unseen_calls(void) {
   expects_unseen_calls = true;
   process_lock();
   for (int function = 0; function < FUNCTION_COUNT; function++)
-    routes_detour(function, DETOUR_UNSEEN_CALLS, true);
+    fast_path_disable(function, SLOW_PATH_UNSEEN_CALLS, true);
   process_unlock();
-}
-
-// False if an unseen failure could be hiding behind a seen one with the same code.
-static bool look_for_unseen_where_watched(struct thread_errors *thread) {
-  apply_counted_successes(thread);
-  const struct slots *own = runtimes_model(thread);
-  int expected = observed_runtime->traits.has_last_call_slot ? own->last_call : own->stored;
-  int last_result = runtime_slots_last_result();
-  if (is_failure(last_result) && last_result != expected)
-    store_unseen(thread, (struct slots){last_result, last_result});
-  return !is_failure(last_result) || last_result != expected;
 }
 
 void thread_errors_before_call(const struct call *call) {
   struct thread_errors *thread = &thread_errors;
   if (!expects_unseen_calls || call_role(call) == ROLE_NEUTRAL || role_reads(call_role(call)))
     return;
-  bool is_sure = true;
-  if (emulates(thread)) {
-    update_from_taken(thread, runtime_slots_take());
-    thread_errors_resume();
-  } else {
-    is_sure = look_for_unseen_where_watched(thread);
-  }
+  bool is_sure = regime_of(thread)->look_for_unseen(thread);
+  thread_errors_resume();
   record_unseen_failure(thread, thread->last_seen, call);
   thread->last_seen = call_caller(call);
   if (is_sure)
@@ -167,8 +99,8 @@ void thread_errors_success(const struct call *call) {
   unsigned role = call_role(call);
   if (role != ROLE_NEUTRAL)
     tick(false);
-  if (role == ROLE_POP_CONFIGURATION && this_thread.tally)
-    this_thread.popped_at = this_thread.tally->calls;
+  if (role == ROLE_POP_CONFIGURATION && this_thread.record)
+    this_thread.popped_at = this_thread.record->calls;
   if (settings.log == LOG_CALLS)
     log_call(call, ERROR_NONE, true);
 }
@@ -177,40 +109,17 @@ void thread_errors_success(const struct call *call) {
 void thread_errors_not_ready(struct caller caller) {
   struct thread_errors *thread = &thread_errors;
   count_call(thread, false);
-  store(thread, ERROR_NOT_READY);
+  store_result(thread, ERROR_NOT_READY);
   thread->sentinel = POLL_LEAVES_A_SENTINEL ? ERROR_NOT_READY : ERROR_NONE;
   thread->not_ready.caller = caller;
   thread->not_ready.call_number = thread_clock();
   thread->not_ready.cause = 0;
 }
 
-static bool is_stored_where_emulated(struct thread_errors *thread, const struct call *call, int error) {
-  struct slots held = runtime_slots_take();
-  if (call->is_made_up ? call_role(call) != ROLE_NEUTRAL : held.stored == error && held.last_call == error)
-    return true;
-  update_from_taken(thread, held);
-  return false;
-}
-
-// Right after an unread failure with the same code, an unstored one cannot be told from a stored one.
-static bool is_stored_where_watched(struct thread_errors *thread, const struct call *call, int error) {
-  apply_counted_successes(thread);
-  // A debugger would stop at our peek as at a second failure. If the guess is wrong, the next read shows it.
-  if (observed_runtime->traits.tells_debuggers)
-    return call_role(call) != ROLE_NEUTRAL;
-  struct slots held = runtime_slots_inspect();
-  if (held.stored != held.last_call) {
-    runtime_slots_take();
-    thread->has_taken_over = true;
-    *runtimes_model(thread) = held;
-  }
-  return held.stored == error && held.last_call == error;
-}
-
 static unsigned flags_of(const struct call *call, int error) {
   unsigned role = call_role(call);
   bool follows_pop =
-      this_thread.tally && this_thread.popped_at != 0 && this_thread.popped_at == this_thread.tally->calls;
+      this_thread.record && this_thread.popped_at != 0 && this_thread.popped_at == this_thread.record->calls;
   bool is_chevron = follows_pop && (role == ROLE_LAUNCH || role == ROLE_LAUNCH_HANDLE);
   bool is_permanent = !call->cause && !call->is_made_up && gpu_is_missing(error);
   return call->cause | (is_chevron ? FAILURE_CHEVRON : 0) | (is_permanent ? FAILURE_PERMANENT : 0);
@@ -223,14 +132,14 @@ static void follow_failure(struct thread_errors *thread, const struct call *call
   thread->failure = log_origin_of(call);
   thread->failure.call_number = thread_clock();
   thread->unseen_error = ERROR_NONE;
-  store(thread, error);
+  store_result(thread, error);
 }
 
 void thread_errors_failure(const struct call *call, int error) {
   struct thread_errors *thread = &thread_errors;
   if (error == ERROR_NOT_READY) {
     if (call->is_made_up)
-      update_from_taken(thread, runtime_slots_take());
+      emulating_catch_up(thread);
     thread_errors_not_ready(call_caller(call));
     thread->not_ready.cause = call->cause;
     if (call->is_made_up)
@@ -240,8 +149,7 @@ void thread_errors_failure(const struct call *call, int error) {
   }
 
   unsigned flags = flags_of(call, error);
-  bool is_stored =
-      (emulates(thread) ? is_stored_where_emulated : is_stored_where_watched)(thread, call, error);
+  bool is_stored = regime_of(thread)->is_stored(thread, call, error);
   count_call(thread, false);
   log_call(call, error, is_stored);
   if (is_stored)
@@ -249,41 +157,6 @@ void thread_errors_failure(const struct call *call, int error) {
   else
     recorder_failure(call, error, flags | FAILURE_UNSTORED, NULL, 0);
   thread_errors_resume();
-}
-
-// The runtime's slots were empty, so any failure that its reader gave is one that hiperr did not see.
-static void learn_from_answer_where_emulated(struct thread_errors *thread, enum reader reader,
-                                             int real_answer) {
-  if (!is_failure(real_answer))
-    return;
-  // After Peek the second slot tells nothing, and the failure counts as the last call's: in doubt, it is
-  // shown.
-  struct slots held = runtime_slots_take();
-  bool has_two = observed_runtime->traits.has_last_call_slot;
-  if (reader != READER_EXT || !has_two)
-    held.stored = real_answer;
-  if (reader == READER_EXT || !has_two)
-    held.last_call = real_answer;
-  store_unseen(thread, held);
-}
-
-// The runtime is right, so the model is corrected where it would have answered otherwise.
-static void learn_from_answer_where_watched(struct thread_errors *thread, enum reader reader,
-                                            int real_answer) {
-  struct slots *legacy = &thread->slots[RULE_LEGACY];
-  struct slots *sticky = &thread->slots[RULE_STICKY];
-  struct slots *own = runtimes_model(thread);
-  int *read_slot = reader == READER_EXT ? &own->last_call : &own->stored;
-  if (real_answer == *read_slot)
-    return;
-  if (is_failure(real_answer) && real_answer == sticky->stored) {
-    store(thread, real_answer); // the successes since were not stored
-  } else if (reader != READER_EXT || is_failure(real_answer)) {
-    lose_failure_to(thread, real_answer);
-    legacy->stored = real_answer;
-    sticky->stored = is_failure(real_answer) ? real_answer : ERROR_NONE;
-  }
-  *read_slot = real_answer;
 }
 
 static enum reader reader_of(const struct call *call) {
@@ -314,9 +187,8 @@ int thread_errors_read(const struct call *call, int real_answer) {
   struct slots *legacy = &thread->slots[RULE_LEGACY];
   struct slots *sticky = &thread->slots[RULE_STICKY];
   enum reader reader = reader_of(call);
-  apply_counted_successes(thread);
-  (emulates(thread) ? learn_from_answer_where_emulated : learn_from_answer_where_watched)(thread, reader,
-                                                                                          real_answer);
+  store_counted_successes(thread);
+  regime_of(thread)->learn_from_answer(thread, reader, real_answer);
   record_unseen_failure(thread, thread->clean_since, call);
   if (reader != READER_EXT)
     thread->clean_since = thread->last_seen = call_caller(call);
@@ -330,7 +202,7 @@ int thread_errors_read(const struct call *call, int real_answer) {
   read.is_kept_legacy = rules_differ && kept_legacy_made(call);
   if (read.is_kept_legacy)
     *sticky = sticky_before; // it did not get that error, so it must not swallow it
-  read.given = read.answers[read.is_kept_legacy ? RULE_LEGACY : policy_rule];
+  read.given = read.answers[read.is_kept_legacy ? RULE_LEGACY : rule_in_force];
   read.origin = is_failure(read.answers[RULE_STICKY]) ? &thread->failure : &thread->not_ready;
   thread_errors_resume();
 

@@ -1,12 +1,14 @@
-// Each thread's error under both rules, kept in step with the calls that it makes. docs/dev/architecture.md
-// has the states as a table, and a worked trace.
-//
-// Where hiperr emulates, the model holds the thread's errors and the runtime's slots are kept empty, so that
-// whatever turns up there comes from a call that hiperr did not see, or cannot be cleared. Where it only
-// watches, the runtime keeps them, and the model follows.
+// Each thread's error under both rules, kept in step with the calls that it makes. docs/dev/library.md has
+// the states as a table, and a worked trace.
 #pragma once
 
 #include "shim/base/call.h"
+
+// Once the observed runtime is known. Returns whether the mode's rule is that runtime's own.
+bool thread_errors_begin(void);
+
+// Whether the function works even where the runtime lacks it, as hipExtGetLastError does in a chosen mode.
+bool thread_errors_stand_in_for(int function);
 
 void thread_errors_success(const struct call *call);
 void thread_errors_failure(const struct call *call, int error);

@@ -10,8 +10,8 @@
 #include "shim/base/layout.h"
 #include "shim/base/memory.h"
 #include "shim/base/platform.h"
-#include "shim/base/scratch.h"
 #include "shim/base/system.h"
+#include "shim/base/thread.h"
 
 static uintptr_t round_up(uintptr_t value, uintptr_t alignment) {
   return (value + alignment - 1) & -alignment;
@@ -79,7 +79,7 @@ bool module_defines_a_runtime(const struct module *module) {
 static size_t read_link_of_mapping(uintptr_t start, uintptr_t end, char *text) {
   char link[64];
   snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, start, end);
-  long length = system_call(SYS_readlink, link, text, SCRATCH_TEXT_SIZE - 1);
+  long length = system_call(SYS_readlink, link, text, TEXT_MEMORY_SIZE - 1);
   return length > 0 ? (size_t)length : 0;
 }
 
@@ -93,7 +93,7 @@ static size_t search_mappings(uintptr_t start, char *text) {
   size_t length = 0;
   size_t filled = 0;
   for (long got = 0;
-       !length && (got = system_call(SYS_read, file, text + filled, SCRATCH_TEXT_SIZE - filled)) > 0;) {
+       !length && (got = system_call(SYS_read, file, text + filled, TEXT_MEMORY_SIZE - filled)) > 0;) {
     filled += (size_t)got;
     char *line = text;
     for (char *end = NULL; !length && (end = memchr(line, '\n', filled - (size_t)(line - text)));
@@ -112,7 +112,7 @@ static size_t search_mappings(uintptr_t start, char *text) {
 // The loader's names can be relative or empty, and /proc/self/exe is the loader if that was started by hand.
 static const char *find_path(const struct module *module) {
   static const char deleted[] = " (deleted)";
-  char *text = scratch_take(SCRATCH_TEXT, SCRATCH_TEXT_SIZE);
+  char *text = thread_memory_take(TEXT_MEMORY, TEXT_MEMORY_SIZE);
   if (!text)
     return NULL;
   uintptr_t start = module->start >> PAGE_SHIFT << PAGE_SHIFT;
@@ -121,7 +121,7 @@ static const char *find_path(const struct module *module) {
   if (length > strlen(deleted) && memcmp(text + length - strlen(deleted), deleted, strlen(deleted)) == 0)
     length -= strlen(deleted);
   const char *path = length ? memory_keep_text(text, length) : NULL;
-  scratch_put(SCRATCH_TEXT, text);
+  thread_memory_put(TEXT_MEMORY, text);
   return path;
 }
 

@@ -11,26 +11,26 @@ static bool exports(const char *symbol, void *module) {
   return elf_definition(((const struct module *)module)->object, symbol) != NULL;
 }
 
-struct rivals {
+struct interposers {
   uint32_t hashes[FUNCTION_COUNT];
   bool is_defined[FUNCTION_COUNT];
 };
 
-static void note_rival(struct module *module, void *argument) {
-  struct rivals *rivals = argument;
+static void note_interposer(struct module *module, void *argument) {
+  struct interposers *interposers = argument;
   if (!module->is_runtime && !is_in_this_library(module->start))
-    elf_mark_definitions(module->object, API_NAMES.functions, rivals->hashes, rivals->is_defined,
+    elf_mark_definitions(module->object, API_NAMES.functions, interposers->hashes, interposers->is_defined,
                          FUNCTION_COUNT);
 }
 
 // Only where another module defines a function too is the loader asked which comes next. All is settled at
 // once: later, another thread could hold the loader's lock and be waiting for us.
-static void find_targets(struct runtime *runtime, struct rivals *rivals) {
+static void find_targets(struct runtime *runtime, struct interposers *interposers) {
   for (int function = 0; function < FUNCTION_COUNT; function++)
-    rivals->hashes[function] = elf_hash(function_name(function));
-  modules_visit(note_rival, rivals);
+    interposers->hashes[function] = elf_hash(function_name(function));
+  modules_visit(note_interposer, interposers);
   for (int function = 0; function < FUNCTION_COUNT; function++) {
-    void *next = rivals->is_defined[function] ? loader_find_next(function_name(function)) : NULL;
+    void *next = interposers->is_defined[function] ? loader_find_next(function_name(function)) : NULL;
     const struct module *definer = next ? modules_at((uintptr_t)next) : NULL;
     runtime->own[function] = elf_address(runtime->module->object, function_name(function));
     runtime->targets[function] = next && !(definer && definer->is_runtime) ? next : runtime->own[function];
@@ -39,18 +39,18 @@ static void find_targets(struct runtime *runtime, struct rivals *rivals) {
 
 static struct runtime *examine(struct module *module) {
   struct runtime *runtime = memory_keep(sizeof *runtime);
-  struct rivals *rivals = memory_keep(sizeof *rivals);
-  if (!runtime || !rivals)
+  struct interposers *interposers = memory_keep(sizeof *interposers);
+  if (!runtime || !interposers)
     return NULL;
   char preview[32];
   environment_copy(VARIABLE_PREVIEW, preview, sizeof preview);
   runtime->module = module;
   runtime->traits = runtime_traits_given(preview, exports, module);
-  find_targets(runtime, rivals);
+  find_targets(runtime, interposers);
   return runtime;
 }
 
-const struct runtime *runtime_of(struct module *module) {
+const struct runtime *runtime_in_module(struct module *module) {
   if (!module || !module->is_runtime)
     return NULL;
   if (!module->runtime) {

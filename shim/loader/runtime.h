@@ -17,7 +17,7 @@ struct runtime {
 extern const struct runtime *_Atomic observed_runtime __attribute__((visibility("hidden")));
 
 // The copy that the module is, or NULL.
-const struct runtime *runtime_of(struct module *module);
+const struct runtime *runtime_in_module(struct module *module);
 
 // A handle of the copy, which keeps it loaded from then on.
 void *runtime_handle(const struct runtime *runtime);

@@ -16,10 +16,10 @@
 #include "shim/base/map.h"
 #include "shim/base/process.h"
 #include "shim/base/say.h"
-#include "shim/base/scratch.h"
 #include "shim/base/system.h"
+#include "shim/base/thread.h"
 #include "shim/loader/modules.h"
-#include "shim/output/kernel_name.h"
+#include "shim/output/launch.h"
 
 // One write of at most PIPE_BUF bytes never interleaves with another thread's or process's.
 struct line {
@@ -37,7 +37,7 @@ __attribute__((format(printf, 2, 3))) static void add(struct line *line, const c
 }
 
 static struct line *begin_line(void) {
-  struct line *line = scratch_take(SCRATCH_LINE, sizeof *line);
+  struct line *line = thread_memory_take(LINE_MEMORY, sizeof *line);
   if (line) {
     line->length = 0;
     add(line, "hiperr[pid %ld, thread %ld]: ", system_call(SYS_getpid), system_call(SYS_gettid));
@@ -64,7 +64,7 @@ static void send_line(struct line *line) {
     say("HIPERR_LOG_FILE: cannot write %s: %s; such lines go to stderr", line->path, say_reason(error));
   if (error || !settings.log_file[0])
     say_to_stderr(line->text, line->length);
-  scratch_put(SCRATCH_LINE, line);
+  thread_memory_put(LINE_MEMORY, line);
 }
 
 static void end_line(struct line *line) {
@@ -122,7 +122,7 @@ void log_call(const struct call *call, int result, bool is_stored) {
   struct line *line = settings.log >= (is_failure ? LOG_ERRORS : LOG_CALLS) ? begin_line() : NULL;
   if (!line)
     return;
-  const char *kernel = kernel_name_of(call, result);
+  const char *kernel = launch_kernel_name(call, result);
   add_function(line, "", call->function, call->bytes);
   if (kernel)
     add(line, "(%.2000s)", kernel);

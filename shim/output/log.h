@@ -3,7 +3,7 @@
 
 #include "common/model.h"
 #include "shim/base/call.h"
-#include "shim/output/origin.h"
+#include "shim/output/sites.h"
 
 struct read {
   int answers[RULE_COUNT];

@@ -6,8 +6,8 @@
 #include "common/hash.h"
 #include "common/model.h"
 #include "shim/base/map.h"
-#include "shim/base/scratch.h"
-#include "shim/output/kernel_name.h"
+#include "shim/base/thread.h"
+#include "shim/output/launch.h"
 #include "shim/records/entries.h"
 #include "shim/records/inheritance.h"
 #include "shim/records/own_file.h"
@@ -21,16 +21,14 @@ __attribute__((cold)) static uint32_t add_failure(const struct record_failure *f
                                                  .structure = failure,
                                                  .size = sizeof *failure,
                                                  .identifying_size = offsetof(struct record_failure, bytes),
-                                                 .references = REFERENCE(struct record_failure, site) |
-                                                               REFERENCE(struct record_failure, change),
                                                  .strings = {name ? name : unnamed, kernel ? kernel : ""}});
 }
 
 static struct history count_failure(const struct record_file *file, const struct record_failure *failure,
                                     const char *kernel) {
-  uint64_t key =
-      hash_word(HASH_SEED + RECORD_FAILURE, (uint64_t)failure->site << 32 | (uint32_t)failure->error);
-  key = hash_word(key, (uint64_t)failure->flags << 32 | failure->change);
+  uint64_t key = entries_key(RECORD_FAILURE, (uint64_t)failure->site << 32 | (uint32_t)failure->error,
+                             (uint64_t)failure->flags << 32 | failure->change);
+  key = hash_word(key, (uint64_t)failure->previous_site << 32 | failure->capture_site);
   key = kernel ? hash_bytes(key, kernel, strlen(kernel)) : key;
   uint32_t id = entries_recall(key);
   if (!id && failure->site)
@@ -50,17 +48,16 @@ static bool claim(struct history *history, const struct record_file *file) {
 }
 
 static void take_step(struct history *history, uint32_t site, unsigned flags, uint64_t calls_later) {
-  uint64_t key = hash_word(hash_word(HASH_SEED + RECORD_STEP, (uint64_t)history->node << 32 | site), flags);
+  uint64_t key = entries_key(RECORD_STEP, (uint64_t)history->node << 32 | site, flags);
   uint32_t id = entries_recall(key);
   if (!id && site) {
     struct record_step step = {
         .parent = history->node, .site = site, .flags = flags, .calls_later = calls_later};
-    id = entries_intern(&(struct record_content){
-        .type = RECORD_STEP,
-        .structure = &step,
-        .size = sizeof step,
-        .identifying_size = offsetof(struct record_step, calls_later),
-        .references = REFERENCE(struct record_step, parent) | REFERENCE(struct record_step, site)});
+    id = entries_intern(
+        &(struct record_content){.type = RECORD_STEP,
+                                 .structure = &step,
+                                 .size = sizeof step,
+                                 .identifying_size = offsetof(struct record_step, calls_later)});
     entries_remember(key, id);
   }
   entries_raise(id, COUNTER_COUNT);
@@ -81,7 +78,7 @@ struct history recorder_failure(const struct call *call, int error, unsigned fla
                                    .bytes = call->bytes};
   if (replaced && replaced->node && claim(replaced, file))
     take_step(replaced, failure.site, STEP_REPLACED, calls_later);
-  return count_failure(file, &failure, kernel_name_of(call, error));
+  return count_failure(file, &failure, launch_kernel_name(call, error));
 }
 
 void recorder_read_of_poll(const struct origin *poll, const struct call *read, unsigned flags,
@@ -111,7 +108,7 @@ struct history recorder_unseen_failure(struct caller before, const struct call *
 
 // A loop of peeks must not grow the tree, so the thread keeps those of its present history.
 static void count_peek(struct history *history, uint32_t site, unsigned flags, uint64_t calls_later) {
-  struct map *peeks = scratch_take(SCRATCH_PEEKS, sizeof *peeks);
+  struct map *peeks = thread_memory_take(PEEKS_MEMORY, sizeof *peeks);
   if (peeks && !history->has_peeks) {
     peeks->value_size = sizeof(uint64_t);
     map_clear(peeks);
@@ -126,7 +123,7 @@ static void count_peek(struct history *history, uint32_t site, unsigned flags, u
     if (earlier)
       *earlier = history->node;
   }
-  scratch_put(SCRATCH_PEEKS, peeks);
+  thread_memory_put(PEEKS_MEMORY, peeks);
 }
 
 void recorder_read(struct history *history, const struct call *call, unsigned flags, uint64_t calls_later) {
@@ -153,7 +150,6 @@ void recorder_allocation(const struct call *call, uint64_t device_bytes) {
   struct record_content content = {.type = RECORD_ALLOCATION,
                                    .structure = &allocation,
                                    .size = sizeof allocation,
-                                   .identifying_size = offsetof(struct record_allocation, bytes),
-                                   .references = REFERENCE(struct record_allocation, site)};
+                                   .identifying_size = offsetof(struct record_allocation, bytes)};
   entries_raise(allocation.site ? entries_intern(&content) : 0, COUNTER_COUNT);
 }

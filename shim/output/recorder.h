@@ -3,7 +3,6 @@
 #pragma once
 
 #include "shim/base/call.h"
-#include "shim/output/origin.h"
 #include "shim/output/sites.h"
 
 // Where one occurrence of a failure stands in that failure's tree.

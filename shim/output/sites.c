@@ -2,21 +2,28 @@
 
 #include "common/hash.h"
 #include "shim/base/environment.h"
-#include "shim/base/scratch.h"
-#include "shim/output/notice.h"
+#include "shim/base/thread.h"
+#include "shim/output/notes.h"
 #include "shim/python/stack.h"
 #include "shim/records/entries.h"
+#include "shim/records/own_file.h"
 #include "shim/records/stacks.h"
 
 static void record_python_frame(const struct python_frame *frame, void *innermost) {
-  struct record_python_frame entry = {
-      .caller = *(uint32_t *)innermost, .line = frame->line, .flags = frame->flags};
+  struct record_python_frame entry = {.caller = *(uint32_t *)innermost,
+                                      .line = frame->line,
+                                      .flags = (uint16_t)frame->flags,
+                                      .position = (uint16_t)frame->position};
+  if (frame->code)
+    entry.code = entries_intern(&(struct record_content){.type = RECORD_PYTHON_CODE,
+                                                         .structure = frame->code,
+                                                         .size = frame->code_size,
+                                                         .identifying_size = frame->code_size});
   *(uint32_t *)innermost =
       entries_intern(&(struct record_content){.type = RECORD_PYTHON_FRAME,
                                               .structure = &entry,
                                               .size = sizeof entry,
                                               .identifying_size = sizeof entry,
-                                              .references = REFERENCE(struct record_python_frame, caller),
                                               .strings = {frame->file, frame->function}});
 }
 
@@ -32,26 +39,24 @@ static uint32_t record_python_stack(uint64_t key) {
 
 __attribute__((cold)) static uint32_t add_site(uint32_t stack, int function, uint64_t python_key) {
   struct record_site site = {.stack = stack, .python = record_python_stack(python_key)};
-  char *test = scratch_take(SCRATCH_TEXT, SCRATCH_TEXT_SIZE);
+  char *test = thread_memory_take(TEXT_MEMORY, TEXT_MEMORY_SIZE);
   if (!test)
     return 0;
-  environment_copy(VARIABLE_TEST, test, SCRATCH_TEXT_SIZE);
+  environment_copy(VARIABLE_TEST, test, TEXT_MEMORY_SIZE);
   uint32_t id = entries_intern(&(struct record_content){.type = RECORD_SITE,
                                                         .structure = &site,
                                                         .size = sizeof site,
                                                         .identifying_size = sizeof site,
-                                                        .references = REFERENCE(struct record_site, stack) |
-                                                                      REFERENCE(struct record_site, python),
                                                         .strings = {function_name(function), test}});
-  scratch_put(SCRATCH_TEXT, test);
+  thread_memory_put(TEXT_MEMORY, test);
   return id;
 }
 
 static uint32_t site_of(uint32_t stack, int function, uint64_t python_key) {
   if (!stack)
     return 0;
-  uint64_t key = hash_word(HASH_SEED + RECORD_SITE, (uint64_t)stack << 32 | (unsigned)function);
-  key = hash_word(hash_word(key, python_key), environment_stamp(VARIABLE_TEST));
+  uint64_t key = entries_key(RECORD_SITE, (uint64_t)stack << 32 | (unsigned)function, python_key);
+  key = hash_word(key, environment_stamp(VARIABLE_TEST));
   uint32_t id = entries_recall(key);
   return id ? id : entries_remember(key, add_site(stack, function, python_key));
 }
@@ -69,4 +74,13 @@ uint64_t site_key(const struct call *call) {
   uint64_t key = stack_of_call(call).key;
   uint64_t python_key = python_stack_key();
   return python_key ? hash_word(key, python_key) : key;
+}
+
+struct past_call past_call_of(const struct call *call) {
+  const struct record_file *file = own_file();
+  return (struct past_call){call_caller(call), file ? recorder_site(call) : 0, file};
+}
+
+uint32_t past_call_site(struct past_call past) {
+  return past.site && past.file == own_file() ? past.site : recorder_site_of_caller(past.caller);
 }

@@ -2,7 +2,7 @@
 
 #include "shim/base/functions.h"
 #include "shim/base/process.h"
-#include "shim/output/notice.h"
+#include "shim/output/notes.h"
 
 static uint64_t injections_of[FUNCTION_COUNT]; // a bit for each injection
 static _Atomic uint64_t calls_seen[MAX_INJECTIONS];

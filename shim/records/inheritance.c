@@ -11,7 +11,7 @@ struct work {
   const struct record_file *source;
   struct map copies;  // from an id there to the id here
   struct map waiting; // from an id there to the one that waits for it
-  uint32_t words[RECORD_MAX_FRAMES * sizeof(struct record_frame) / sizeof(uint32_t)];
+  uint32_t words[RECORD_MAX_ENTRY_BYTES / sizeof(uint32_t)];
 };
 
 // Anyone may have written to the file since.
@@ -26,7 +26,7 @@ static bool is_sound(const struct work *work, uint32_t id) {
 static bool is_reference(const struct record_entry *entry, size_t word) {
   if (entry->type == RECORD_STACK)
     return word % (sizeof(struct record_frame) / sizeof(uint32_t)) == 0;
-  return word < 16 && entry->references >> word & 1;
+  return word < 32 && record_layout_of(entry->type).references >> word & 1;
 }
 
 // Leaves the structure in `words` with our own ids. Returns an id that has yet to be copied, or 0.
@@ -47,8 +47,7 @@ static uint32_t copy(const struct work *work, const struct record_entry *entry) 
   struct record_content content = {.type = entry->type,
                                    .structure = work->words,
                                    .size = entry->structure_size,
-                                   .identifying_size = entry->structure_size,
-                                   .references = entry->references};
+                                   .identifying_size = entry->structure_size};
   const char *text = (const char *)(entry + 1) + entry->structure_size;
   for (size_t i = 0; i < RECORD_MAX_STRINGS && text < (const char *)entry + entry->size; i++) {
     content.strings[i] = text;
@@ -57,7 +56,7 @@ static uint32_t copy(const struct work *work, const struct record_entry *entry) 
   bool is_history = entry->type == RECORD_FAILURE || entry->type == RECORD_STEP;
   uint32_t id = is_history ? entries_count(&content) : entries_intern(&content);
   if (id && entry->type == RECORD_FAILURE)
-    entries_raise(id, COUNTER_REPEATS);
+    entries_raise(id, COUNTER_INHERITED);
   return id;
 }
 

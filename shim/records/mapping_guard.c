@@ -38,7 +38,7 @@ static bool rescue(uintptr_t address) {
   if (!mapping)
     return false;
   if (!atomic_flag_test_and_set(&has_reported))
-    roll_call_report_absent(settings.roll_call, program_invocation_name, EIO);
+    record_status_add_failure(settings.record_status, program_invocation_name, EIO);
   return system_call(SYS_mmap, address >> PAGE_SHIFT << PAGE_SHIFT, 1 << PAGE_SHIFT, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1) >= 0;
 }

@@ -43,9 +43,9 @@ __attribute__((cold)) static void begin(void) {
       .size = sizeof process,
       .strings = {host, program, runtime ? module_path(runtime->module) : "", mode_name(settings.mode)}});
   if (error == 0) {
-    roll_call_report_file(settings.roll_call);
+    record_status_add_file(settings.record_status);
   } else if (error > 0) {
-    roll_call_report_absent(settings.roll_call, program, error);
+    record_status_add_failure(settings.record_status, program, error);
     say("HIPERR_RECORD_DIR: cannot write records in %s: %s", settings.record_dir, say_reason(error));
   }
 }
@@ -59,9 +59,10 @@ struct record_file *own_file(void) {
 }
 
 void own_file_note_exit(int status) {
-  if (tried_in == process_generation() + 1 && current)
-    ((struct record_entry *)(current->header + 1))->counters =
-        (struct record_counters){.count = 1, .repeats = (uint8_t)status};
+  if (tried_in != process_generation() + 1 || !current)
+    return;
+  current->header->exit_status = (uint8_t)status;
+  current->header->has_exited = true;
 }
 
 void own_file_complain(struct record_file *file, int error) {

@@ -32,7 +32,7 @@ static size_t encode(const struct record_content *content, size_t offset, char *
                                  .id = (uint32_t)(offset / RECORD_ALIGNMENT),
                                  .type = content->type,
                                  .structure_size = (uint16_t)content->size,
-                                 .references = (uint16_t)content->references};
+                                 .mutable_size = record_layout_of(content->type).mutable_size};
   entry->checksum = record_checksum(entry);
   return entry->size;
 }

@@ -21,7 +21,6 @@ struct record_content {
   const void *structure;
   size_t size;
   size_t identifying_size; // the rest of the structure may differ in a repeat
-  unsigned references;     // a REFERENCE for each id in the structure
   const char *strings[RECORD_MAX_STRINGS];
 };
 
@@ -33,4 +32,8 @@ enum { RECORD_FILE_IS_FULL = -1 }; // in place of an errno
 
 static inline struct record_entry *record_file_entry(const struct record_file *file, uint32_t id) {
   return (struct record_entry *)((char *)file->header + (size_t)id * RECORD_ALIGNMENT);
+}
+
+static inline void *record_file_structure(const struct record_file *file, uint32_t id) {
+  return record_file_entry(file, id) + 1;
 }

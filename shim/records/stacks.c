@@ -5,8 +5,8 @@
 #include <unwind.h>
 
 #include "common/hash.h"
-#include "shim/base/scratch.h"
 #include "shim/base/system.h"
+#include "shim/base/thread.h"
 #include "shim/loader/modules.h"
 #include "shim/records/entries.h"
 
@@ -35,13 +35,17 @@ struct walks {
 };
 
 static uint32_t record_module(struct module *module) {
-  uint64_t key = hash_word(HASH_SEED + RECORD_MODULE, (uintptr_t)module);
+  uint64_t key = entries_key(RECORD_MODULE, (uintptr_t)module, 0);
   uint32_t id = entries_recall(key);
   if (id)
     return id;
   struct stat status = {0};
   system_call(SYS_stat, module_path(module), &status);
-  struct record_module file = {.file_size = (uint64_t)status.st_size, .modified_seconds = status.st_mtime};
+  struct record_module file = {.file_size = (uint64_t)status.st_size,
+                               .modified_seconds = status.st_mtime,
+                               .start = module->start,
+                               .end = module->end,
+                               .bias = module->object.bias};
   struct record_content content = {.type = RECORD_MODULE,
                                    .structure = &file,
                                    .size = sizeof file,
@@ -116,14 +120,14 @@ static const struct walk *walk_from(struct walks *walks, const uintptr_t *first_
 }
 
 struct stack stack_of_call(const struct call *call) {
-  struct walks *walks = scratch_take(SCRATCH_WALKS, sizeof *walks);
+  struct walks *walks = thread_memory_take(WALKS_MEMORY, sizeof *walks);
   struct stack stack = walks ? walk_from(walks, call->stack - 1)->stack : (struct stack){0};
-  scratch_put(SCRATCH_WALKS, walks);
+  thread_memory_put(WALKS_MEMORY, walks);
   return stack;
 }
 
 uint32_t stack_of_return_address(uintptr_t return_address) {
-  uint64_t key = hash_word(hash_word(HASH_SEED + RECORD_STACK, return_address), modules_unload_count());
+  uint64_t key = entries_key(RECORD_STACK, return_address, modules_unload_count());
   uint32_t id = entries_recall(key);
   struct record_frame frame;
   return id ? id

@@ -2,15 +2,15 @@
 
 import re
 
-from changes.table import CODES, RULES, SOURCE, UNDEFINED
+from changes.table import CODES, CHANGES, SOURCE, UNDEFINED
 
 PAGE = SOURCE / "docs/changes.md"
 SECTIONS = {
-    "refused": lambda rule: rule.before == 0,
-    "always refused": lambda rule: rule.before == rule.after,
-    "destroyed": lambda rule: rule.after == UNDEFINED,
-    "other code": lambda rule: 0 < rule.before != rule.after > 0,
-    "no failure": lambda rule: rule.after == 0,
+    "refused": lambda row: row.before == 0,
+    "always refused": lambda row: row.before == row.after,
+    "destroyed": lambda row: row.after == UNDEFINED,
+    "other code": lambda row: 0 < row.before != row.after > 0,
+    "no failure": lambda row: row.after == 0,
 }
 
 
@@ -21,10 +21,10 @@ def result(code):
 
 def markdown(section):
     groups = {}
-    for rule in filter(SECTIONS[section], RULES):
-        if not re.search("^_Z|_spt$", rule.function):
-            groups.setdefault((rule.condition, rule.before, rule.after), []).append(f"`{rule.function}`")
-    lines = ["| Functions | When | Rule | 6.4 | 7.2 |", "|---|---|---|---|---|"]
+    for row in filter(SECTIONS[section], CHANGES):
+        if not re.search("^_Z|_spt$", row.function):
+            groups.setdefault((row.condition, row.before, row.after), []).append(f"`{row.function}`")
+    lines = ["| Functions | When | Change | 6.4 | 7.2 |", "|---|---|---|---|---|"]
     for (condition, before, after), functions in groups.items():
         effect = ", and invalidates" if condition.invalidates and after >= 900 else ""
         cells = [

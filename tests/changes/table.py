@@ -21,7 +21,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Change:
     function: str
     condition: Condition
     before: int
@@ -36,8 +36,8 @@ CONDITIONS = {
         "change_conditions.def", r'^CONDITION\((\w+), "(.*?)", (\w+),\s+"(.*?)"'
     )
 }
-RULES = [
-    Rule(function, CONDITIONS[condition], int(before), UNDEFINED if after == "UNDEFINED" else int(after))
+CHANGES = [
+    Change(function, CONDITIONS[condition], int(before), UNDEFINED if after == "UNDEFINED" else int(after))
     for function, condition, before, after in rows_of(
         "hip_changes.def", r"^CHANGE\((\w+), (\w+), \w+, (\d+), (\w+)\)"
     )

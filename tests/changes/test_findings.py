@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from changes.sweep import MACHINE, POISON, Case, Mode, Stream, sweep
-from changes.table import RULES, UNDEFINED
+from changes.table import CHANGES, UNDEFINED
 from support.harness import BUILD, hiperr, on, run
 
 SHAPES = Path(__file__).with_name("shapes.hip").read_text().splitlines()
@@ -45,16 +45,16 @@ def test_these_pass_on_6_and_fail_on_7(name):
 
 @pytest.mark.parametrize("runtime", ["5", "6", "6-preview"])
 @pytest.mark.parametrize(
-    ("name", "rule", "says"),
+    ("name", "row", "says"),
     [
         ("watchdog", "unsafe-in-capture", "HIP 7 refuses it with hipErrorStreamCaptureUnsupported"),
         ("finalizer", "destroyed-stream", "can crash"),
     ],
 )
-def test_an_error_names_both_lines_and_the_fix(gate, runtime, name, rule, says):
+def test_an_error_names_both_lines_and_the_fix(gate, runtime, name, row, says):
     result, [finding] = gate(shape(runtime, name))
     assert result.returncode == GATE_FAILED
-    assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "error", rule)
+    assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "error", row)
     assert (own_line(finding["origin"]), own_line(finding["reader"])) == (
         marked(name),
         marked(f"begins {name}"),
@@ -98,16 +98,16 @@ def test_a_failure_of_hip_5_alone_gets_nothing(gate, runtime):
 
 
 @pytest.mark.parametrize(
-    ("name", "rule", "new_code"),
+    ("name", "row", "new_code"),
     [
         ("tuner_by_code", "large-block", "hipErrorInvalidConfiguration"),
         ("loader_by_code", "empty-file", "hipErrorInvalidImage"),
     ],
 )
-def test_a_comparison_with_the_old_code_is_a_warning(gate, name, rule, new_code):
+def test_a_comparison_with_the_old_code_is_a_warning(gate, name, row, new_code):
     result, [finding] = gate(shape("6", name))
     assert result.returncode == 0
-    assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "warning", rule)
+    assert (finding["kind"], finding["severity"], finding["rule"]) == ("changed", "warning", row)
     assert (finding["error"], own_line(finding["origin"])) == ("hipErrorInvalidValue", marked(name))
     assert f"accept {new_code} as well" in finding["fix"]
 
@@ -138,7 +138,7 @@ def sweep_findings(gate, cases):
 
 
 def test_a_relaxed_thread_is_advised_exactly_where_7_then_accepts_the_call(gate):
-    functions = [rule.function for rule in RULES if rule.before == 0 and "unsafe" in rule.condition.word]
+    functions = [row.function for row in CHANGES if row.before == 0 and "unsafe" in row.condition.word]
     lines = "".join(Case(function, capture=Mode.GLOBAL).line() for function in functions)
     _, findings = gate(on("6", FOLDER / "state_sweep"), input=lines, env=POISON | MACHINE)
     advised = {
@@ -160,14 +160,14 @@ def test_each_refusal_and_crash_is_an_error_and_the_right_call_is_not(gate):
         "destroyed-stream": (Stream.DESTROYED,),
         "unsafe-in-capture": (Stream.NULL, Mode.GLOBAL),
     }
-    rules = [rule for rule in RULES if rule.after == UNDEFINED or (rule.before == 0 and rule.after >= 900)]
+    rows = [row for row in CHANGES if row.after == UNDEFINED or (row.before == 0 and row.after >= 900)]
     wrong = [
-        Case(rule.function, *states.get(rule.condition.word, (Stream.IDLE, Mode.GLOBAL))) for rule in rules
+        Case(row.function, *states.get(row.condition.word, (Stream.IDLE, Mode.GLOBAL))) for row in rows
     ]
-    assert sweep_findings(gate, wrong) == {(rule.function, rule.condition.word) for rule in rules}
+    assert sweep_findings(gate, wrong) == {(row.function, row.condition.word) for row in rows}
 
-    right = [Case(rule.function) for rule in rules]
+    right = [Case(row.function) for row in rows]
     right += [
-        Case(rule.function, capture=Mode.RELAXED) for rule in rules if rule.condition.word != "any-capture"
+        Case(row.function, capture=Mode.RELAXED) for row in rows if row.condition.word != "any-capture"
     ]
     assert sweep_findings(gate, right) == set()

@@ -1,7 +1,7 @@
 """docs/changes.md shows the table of changes."""
 
 from changes.page import PAGE, SECTIONS, current_text
-from changes.table import RULES
+from changes.table import CHANGES
 
 
 def test_the_page_is_current():
@@ -10,4 +10,4 @@ def test_the_page_is_current():
 
 def test_each_rule_is_in_one_section_of_the_page():
     assert all(f"<!-- generated: {section} -->" in PAGE.read_text() for section in SECTIONS)
-    assert [rule for rule in RULES if sum(belongs(rule) for belongs in SECTIONS.values()) != 1] == []
+    assert [row for row in CHANGES if sum(belongs(row) for belongs in SECTIONS.values()) != 1] == []

@@ -28,7 +28,7 @@ def first_difference(old, new):
 
 
 def is_aftermath(steps, told, result_on_7):
-    """A call that both releases refuse can leave their captures in different states, which has no rule.
+    """A call that both releases refuse can leave their captures in different states, which has no row.
 
     That may hide a later difference, but it must never blame a call that works on both.
     """

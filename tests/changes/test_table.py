@@ -6,7 +6,7 @@ import re
 
 import pytest
 from changes.sweep import CRASHED, MISSING, Case, Flaw, Mode, Stream, sweep
-from changes.table import FUNCTIONS, LOGGED, RULES, UNDEFINED, logged_change
+from changes.table import FUNCTIONS, LOGGED, CHANGES, UNDEFINED, logged_change
 
 NOT_SUPPORTED = 801
 INVALIDATED = 2
@@ -56,10 +56,10 @@ def cases_in_every_state(function):
 
 @functools.cache
 def all_cases():
-    """Every function in the main states, and one function of each set of capture rules in all of them."""
+    """Every function in the main states, and one function of each set of capture rows in all of them."""
     with_rules = {
-        tuple(rule.condition for rule in RULES if rule.function == function): function
-        for function in sorted({rule.function for rule in RULES if rule.after in REFUSALS}, reverse=True)
+        tuple(row.condition for row in CHANGES if row.function == function): function
+        for function in sorted({row.function for row in CHANGES if row.after in REFUSALS}, reverse=True)
     }
     cases = [*map(cases_of_any, at_rest()), *map(cases_in_every_state, with_rules.values())]
     extra = [
@@ -118,19 +118,19 @@ def test_each_rule_is_seen_on_the_runtimes():
         change = logged_change(outcomes("6", is_watched=True)[case].log)
         seen.add((case.function, change[0], old, change[1]) if change else (case.function, None, old, new))
     unseen = [
-        rule
-        for rule in RULES
+        row
+        for row in CHANGES
         if (
-            rule.function,
-            rule.condition.word if rule.before != rule.after else None,
-            rule.before,
-            rule.after,
+            row.function,
+            row.condition.word if row.before != row.after else None,
+            row.before,
+            row.after,
         )
         not in seen
     ]
     # The random sequences have the captured events, and test_findings.py the failure of HIP 5.
     seen_elsewhere = {"null-stream-joins", "captured-event", "unknown-pointer"}
-    assert [rule for rule in unseen if rule.condition.word not in seen_elsewhere] == []
+    assert [row for row in unseen if row.condition.word not in seen_elsewhere] == []
 
 
 def test_each_function_that_7_refuses_during_a_capture_has_a_rule():
@@ -142,11 +142,11 @@ def test_each_function_that_7_refuses_during_a_capture_has_a_rule():
         and outcomes("7")[Case(case.function, case.stream)].result == 0
     }
     assert len(refused) > 50
-    assert refused - {rule.function for rule in RULES if rule.after in REFUSALS} == set()
+    assert refused - {row.function for row in CHANGES if row.after in REFUSALS} == set()
 
 
 def test_the_table_knows_which_refusals_invalidate():
-    invalidates = {rule.condition.word: rule.condition.invalidates for rule in RULES}
+    invalidates = {row.condition.word: row.condition.invalidates for row in CHANGES}
     problems = []
     for case, outcome in outcomes("7").items():
         change = logged_change(outcomes("6", is_watched=True)[case].log)
@@ -160,11 +160,11 @@ def test_the_table_knows_which_refusals_invalidate():
 @pytest.mark.parametrize("runtime", ["5", "7"])
 def test_other_releases_are_told_of_each_refusal_and_no_other(runtime):
     cases = [case for case in all_cases() if case.capture != Mode.NO_CAPTURE and not case.is_invalidated]
-    cases = [case for case in cases if any(rule.function == case.function for rule in RULES)]
+    cases = [case for case in cases if any(row.function == case.function for row in CHANGES)]
     cases = [
         case for case in cases if runtime != "5" or case.stream != Stream.LEGACY
     ]  # 5.2 has no such stream
-    new_rules = {rule.function for rule in RULES if rule.before == 0 and rule.after in REFUSALS}
+    new_rules = {row.function for row in CHANGES if row.before == 0 and row.after in REFUSALS}
     problems, count = [], 0
     for case, watched in sweep(runtime, cases, LOGGED).items():
         new = outcomes("7")[case].result

@@ -43,7 +43,7 @@ def test_call_that_crashes_is_named(before, tmp_path):
 def test_exit_and_its_status_are_noted(ending, noted, tmp_path):
     recorded(f"import sys; ok(); {ending}", tmp_path)
     [file] = tmp_path.iterdir()
-    assert struct.unpack_from("<QQ", file.read_bytes(), 40) == noted
+    assert struct.unpack_from("<II", file.read_bytes(), 32) == noted
 
 
 def test_crash_outside_hip_names_no_call(tmp_path):

@@ -101,7 +101,7 @@ def test_file_size_limit_does_not_kill_the_program(tmp_path):
 
 def test_folder_is_created_where_the_program_started(tmp_path):
     assert answers(script("7", "os.chdir('/'); ok()", preloaded(record_dir="new/deep"), cwd=tmp_path)) == []
-    assert report(tmp_path / "new/deep")["processes"] == 1
+    assert report(tmp_path / "new/deep")[1]["processes"] == 1
 
 
 def test_unwritable_folder_ends_the_process():

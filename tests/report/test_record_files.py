@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from support import harness
-from support.records import NOTE, Records
+from support.records import VERSION, Records
 from support.reports import report
 
 GATE = ("--error-exitcode", "9")
@@ -36,7 +36,7 @@ def test_a_file_counts_once_by_whatever_name_it_is_reached(tmp_path):
 def test_every_cut_keeps_the_findings_before_it(tmp_path):
     records = Records().stale()
     whole = len(records.content())
-    records.add(NOTE, b"", "the last entry")
+    records.note("the last entry", "setting")
     for size in range(whole + 1, len(records.content()) - 8):
         (tmp_path / f"{size}.hiperr").write_bytes(records.content()[:size])
     _, document = report(tmp_path)
@@ -49,14 +49,14 @@ def test_every_cut_keeps_the_findings_before_it(tmp_path):
 def test_loss_of_whole_entries_at_the_end_shows(fill, tmp_path):
     records = Records().stale()
     lost = len(records.entries[-1])
-    (tmp_path / "app.hiperr").write_bytes(records.content(version=2)[:-lost] + fill * lost)
+    (tmp_path / "app.hiperr").write_bytes(records.content()[:-lost] + fill * lost)
     assert "damaged-records" in report(tmp_path)[1].causes
 
 
 @pytest.mark.parametrize("position", [0, 4, 32, 36, 48], ids=["magic", "checksum", "size", "id", "body"])
 def test_entries_after_a_damaged_one_are_read(position, tmp_path):
     records = Records()
-    records.add(NOTE, b"", "to be damaged")
+    records.note("to be damaged", "setting")
     entry = bytearray(records.entries[-1])
     entry[position + 1] ^= 0x10
     records.entries[-1] = bytes(entry)
@@ -82,11 +82,11 @@ def test_unknown_entry_types_are_no_damage(tmp_path):
 
 GAPS = {
     "empty": (b"", "is truncated"),
-    "header only": (Records().content()[:24], "is truncated"),
+    "header only": (Records().content()[:40], "is truncated"),
     "foreign": (b"some other file, of more than a header's size", "is not a hiperr record file"),
     "future": (
-        Records().stale().content(version=3),
-        "has record version 3, but this hiperr reads up to version 2",
+        Records().stale().content(version=VERSION + 1),
+        f"has record version {VERSION + 1}, but this hiperr reads up to version {VERSION}",
     ),
     "capped": (Records().content(dropped=5), "reached the cap of its size"),
     "full disk": (Records().content(write_errno=errno.ENOSPC, dropped=5), "No space left on device"),
@@ -127,3 +127,20 @@ def test_a_file_in_place_of_the_folder_is_called_that(tmp_path):
     (tmp_path / "app.c").touch()
     process = harness.hiperr("report", tmp_path / "app.c")
     assert (process.returncode, "Not a directory" in process.stderr) == (125, True)
+
+
+STORED = harness.SOURCE / "tests/report/stored"
+
+
+@pytest.mark.parametrize("name", ["version1.hiperr", "version2.records"])
+@pytest.mark.parametrize("harm", ["truncated", "damaged"])
+def test_harm_to_a_file_of_an_old_version_shows(name, harm, tmp_path):
+    content = bytearray((STORED / name).read_bytes())
+    if harm == "truncated":
+        del content[-8:]
+    else:
+        content[-9] ^= 1
+    (tmp_path / "old.hiperr").write_bytes(content)
+    process, document = report(tmp_path)
+    assert f"old.hiperr is {harm}" in process.stderr
+    assert document["findings"]

@@ -3,10 +3,16 @@
 import struct
 from string import ascii_lowercase, ascii_uppercase, digits
 
-PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE, THREAD, SHARE, CHANGE, PYTHON_FRAME = range(
-    1, 13
-)
+VERSION = 3
+PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE, THREAD = range(1, 10)
+CHANGE, PYTHON_FRAME, KERNEL_EVENT, FAULT, LAUNCH, WAIT, REFUSAL = range(11, 18)
 UNSTORED, NOT_READY, CHEVRON, INJECTED, LIMITED, PERMANENT, UNSEEN = (1 << bit for bit in range(7))
+REPEATS_FAULT, BROKE_CAPTURE, OF_LAUNCH = (1 << bit for bit in range(7, 10))
+ABORTED, LAUNCHES_BLOCK = 1, 2
+ALL_STREAMS = 2**64 - 1
+EVENT_KINDS = ["fault", "out-of-bounds", "race"]
+ACTIONS = ["read", "write", "trap", "other"]
+ADDRESS_KINDS = ["unmapped", "null", "host", "peer", "freed", "outside", "denied", "lds", "scratch"]
 LEGACY_READ, STICKY_READ, CLEARED, REPLACED, KEPT_LEGACY = (1 << bit for bit in range(5))
 
 
@@ -24,32 +30,39 @@ def function_tag(name):
     return tag
 
 
+def encode(number, kind, body, texts, count=1, repeats=0, untracked=0, mutable_size=0):
+    rest = body + b"".join(text.encode(errors="surrogateescape") + b"\0" for text in texts)
+    rest += bytes(-len(rest) % 8)
+    head = struct.pack("<IIIHH", 48 + len(rest), number, kind, len(body), mutable_size)
+    return b"ENTY" + struct.pack("<IQQQ", checksum(head + rest[mutable_size:]), count, repeats, untracked) + head + rest
+
+
 class Records:
     """One process. Its module is missing unless one is named, so that every result counts as used."""
 
-    def __init__(self, host="node", pid=7, rank=-1, program="/opt/suite/app", module="/opt/suite/libapp.so"):
+    def __init__(self, host="node", pid=7, rank=-1, program="/opt/suite/app", module="/opt/suite/libapp.so",
+                 runtime="libamdhip64.so.6", release=0):
         self.entries = []
-        self.add(PROCESS, struct.pack("<iiII", pid, rank, 0, 0), host, program, "libamdhip64.so.6", "native")
-        self.module = self.add(MODULE, struct.pack("<Qq", 0, 0), str(module), "")
+        self.threads = []
+        self.add(PROCESS, struct.pack("<iiII", pid, rank, 0, release), host, program, runtime, "native")
+        self.module = self.add(MODULE, struct.pack("<Qq24xI4x", 0, 0, 0), str(module), "")
 
-    def add(self, kind, body, *texts, count=1, repeats=0, untracked=0):
-        structure_size = len(body) if kind > NOTE else 0
-        body += b"".join(text.encode(errors="surrogateescape") + b"\0" for text in texts)
-        body += bytes(-len(body) % 8)
-        checked = struct.pack("<IIII", 48 + len(body), len(self.entries) + 1, kind, structure_size) + body
-        self.entries.append(
-            b"ENTY" + struct.pack("<IQQQ", checksum(checked), count, repeats, untracked) + checked
-        )
+    def add(self, kind, body, *texts, **options):
+        self.entries.append(encode(len(self.entries) + 1, kind, body, texts, **options))
         return len(self.entries)
 
-    def site(self, call, *offsets, test="", python=0):
-        stack = self.add(STACK, b"".join(struct.pack("<IIQ", self.module, 0, offset) for offset in offsets))
-        return self.add(SITE, struct.pack("<II", stack, python), call, test and f"{test} (call)")
+    def stack(self, module, *offsets):
+        return self.add(STACK, b"".join(struct.pack("<IIQ", module, 0, offset) for offset in offsets))
 
-    def failure(self, site, flags=0, error="hipErrorOutOfMemory", kernel="", size=0, related=0, **counters):
-        return self.add(
-            FAILURE, struct.pack("<IiIIQ", site, 2, flags, related, size), error, kernel, **counters
-        )
+    def site(self, call, *offsets, test="", python=0):
+        body = struct.pack("<II", self.stack(self.module, *offsets), python)
+        return self.add(SITE, body, call, test and f"{test} (call)")
+
+    def failure(self, site, flags=0, error="hipErrorOutOfMemory", kernel="", size=0, related=0, capture=0, code=2, **counters):
+        """`related` is the previous site of an unseen failure, and else a change."""
+        change, previous = (0, related) if flags & UNSEEN else (related, 0)
+        body = struct.pack("<IiIIIIQ", site, code, flags, change, previous, capture, size)
+        return self.add(FAILURE, body, error, kernel, **counters)
 
     def step(self, parent, site, flags, calls_later=2, **counters):
         return self.add(STEP, struct.pack("<IIIIQ", parent, site, flags, 0, calls_later), **counters)
@@ -60,9 +73,38 @@ class Records:
     def python_frame(self, file, function, line, caller=0, flags=0):
         return self.add(PYTHON_FRAME, struct.pack("<IIII", caller, line, flags, 0), file, function)
 
-    def thread(self, calls, reads=0, running=""):
-        """Counts only in a file of version 2."""
-        return self.add(THREAD, bytes(80), count=calls, repeats=reads, untracked=function_tag(running))
+    def thread(self, calls, reads=0, running="", site=0, last_node=0):
+        """A process that is given none has made one call. `last_node` is where the thread's last call left it."""
+        self.threads.append(struct.pack("<QQIIQQI20x", calls, reads, function_tag(running), site, 0, calls, last_node))
+
+    def code_object(self, name="kernels.co"):
+        """The file of that name belongs beside the records."""
+        return self.add(MODULE, struct.pack("<Qq24xI4x", 0, 0, 1), name, "")
+
+    def kernel_event(self, kind, stack, launch=0, action="write", address_kind="null", address=0, size=4, thread=(0, 0, 0),
+                     block=(0, 0, 0), shape=(1, 1, 1, 64, 1, 1), allocation=(0, 0), allocated=0, freed=0, earlier=(0, "read", (0, 0, 0)),
+                     kernel="_Z4fillPi", text="", **counters):
+        """`allocation` is a base and a size; `earlier` a stack, an action and a thread."""
+        earlier_stack, earlier_action, earlier_thread = earlier
+        body = struct.pack("<5I", EVENT_KINDS.index(kind), ADDRESS_KINDS.index(address_kind), launch, stack, ACTIONS.index(action))
+        body += struct.pack("<4I8x9I", earlier_stack, ACTIONS.index(earlier_action), allocated, freed, *block, *shape)
+        body += b"".join(struct.pack("<Q4I", address, size, *each) for each in (thread, earlier_thread))
+        return self.add(KERNEL_EVENT, body + struct.pack("<QQ", *allocation), kernel, text, **counters)
+
+    def fault(self, site=0, flags=0, **counters):
+        """With no site, the runtime has aborted."""
+        code, name = (700, "hipErrorIllegalAddress") if site else (0, "")
+        return self.add(FAULT, struct.pack("<IiI4x", site, code, flags | (0 if site else ABORTED)), name, **counters)
+
+    def launch(self, site, number, kernel="_Z4fillPi", stream=0, device=0):
+        return self.add(LAUNCH, struct.pack("<QQiI", number, stream, device, site), kernel, mutable_size=8)
+
+    def wait(self, number, stream=ALL_STREAMS, device=0):
+        return self.add(WAIT, struct.pack("<QQi4x", number, stream, device), mutable_size=8)
+
+    def refusal(self, failure, reason, shape=(1, 1, 1, 64, 1, 1), shared_bytes=0):
+        """The failure needs the flag OF_LAUNCH."""
+        return self.add(REFUSAL, struct.pack("<I4x6IQ", failure, *shape, shared_bytes), reason)
 
     def note(self, sentence, cause):
         return self.add(NOTE, b"", sentence, cause)
@@ -72,10 +114,13 @@ class Records:
         self.step(failure, self.site("hipGetLastError", reader, test=test), STICKY_READ | CLEARED)
         return self
 
-    def content(self, version=1, write_errno=0, dropped=0):
-        entries = b"".join(self.entries)
-        size = struct.pack("<Q", 32 + len(entries)) if version > 1 else b""
-        return b"HIPERREC" + struct.pack("<IiQ", version, write_errno, dropped) + size + entries
+    def content(self, version=VERSION, write_errno=0, dropped=0, exit_status=0):
+        """An exit status of None stands for a process that was killed."""
+        threads = self.threads or [struct.pack("<Q56x", 1)]
+        # Nothing refers to a thread, so any id will do.
+        body = b"".join([encode(2**20, THREAD, each, (), mutable_size=64) for each in threads] + self.entries)
+        ending = (exit_status is not None, exit_status or 0)
+        return b"HIPERREC" + struct.pack("<IiQQII", version, write_errno, dropped, 40 + len(body), *ending) + body
 
     def save(self, folder, name="app", **header):
         folder.mkdir(parents=True, exist_ok=True)

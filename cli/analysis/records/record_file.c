@@ -9,24 +9,6 @@
 // Each costs a checksum, so a file made of nothing else would take minutes.
 enum { MAX_BAD_CHECKSUMS = 10000 };
 
-// The least that an entry holds. From version 2 on, each also states the size of its structure.
-static const struct {
-  size_t body_size;
-  size_t text_count;
-} layouts[] = {
-    [RECORD_PROCESS] = {sizeof(struct record_process), 4},
-    [RECORD_MODULE] = {sizeof(struct record_module), 2},
-    [RECORD_STACK] = {0, 0},
-    [RECORD_SITE] = {sizeof(struct record_site), 2},
-    [RECORD_FAILURE] = {sizeof(struct record_failure), 2},
-    [RECORD_STEP] = {sizeof(struct record_step), 0},
-    [RECORD_ALLOCATION] = {sizeof(struct record_allocation), 0},
-    [RECORD_NOTE] = {0, 1},
-    [RECORD_THREAD] = {sizeof(struct record_share), 0},
-    [RECORD_SHARE] = {sizeof(struct record_share), 0},
-    [RECORD_PYTHON_FRAME] = {sizeof(struct record_python_frame), 2},
-};
-
 static int compare_id(const void *id, const void *entry) {
   return COMPARE(*(const uint32_t *)id, ((const struct entry *)entry)->id);
 }
@@ -46,139 +28,207 @@ const struct entry *record_file_parent(const struct record_file *file, const str
   return failure ? failure : record_file_entry(file, step->parent, RECORD_STEP);
 }
 
-static bool references_hold(const struct record_file *file, const struct entry *entry, unsigned references) {
-  switch (entry->type) {
-  case RECORD_SITE: return true;
-  case RECORD_FAILURE: return record_file_entry(file, entry->failure->site, RECORD_SITE);
-  case RECORD_ALLOCATION: return record_file_entry(file, entry->allocation->site, RECORD_SITE);
-  case RECORD_STEP:
-    return record_file_entry(file, entry->step->site, RECORD_SITE) && record_file_parent(file, entry->step);
-  default: break;
-  }
-  const uint32_t *words = entry->body;
-  for (size_t i = 0; references >> i; i++)
-    if (references >> i & 1 && (i >= entry->body_size / sizeof *words || (words[i] && !find(file, words[i]))))
-      return false;
-  return true;
+static const struct entry *entry_at(const struct record_file *file, guint index) {
+  return &g_array_index(file->entries, struct entry, index);
 }
 
-static const char *cause_in_version_1(const char *sentence) {
-  static const char *const causes[][2] = {{" is newer than this hiperr", CAUSE_UNKNOWN_FUNCTION},
-                                          {"RTLD_DEEPBIND", CAUSE_DEEPBIND},
-                                          {"HIPERR_FAIL: ", CAUSE_SETTING},
-                                          {"no runtime is loaded", CAUSE_NO_RUNTIME}};
-  for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
-    if (strstr(sentence, causes[i][0]))
-      return causes[i][1];
-  return CAUSE_SECOND_RUNTIME;
+static uint32_t last_id(const struct record_file *file) {
+  return file->entries->len ? entry_at(file, file->entries->len - 1)->id : 0;
+}
+
+const struct entry *record_file_fault(const struct record_file *file) {
+  for (guint i = 0; i < file->entries->len; i++)
+    if (entry_at(file, i)->type == RECORD_FAULT)
+      return entry_at(file, i);
+  return NULL;
+}
+
+const struct entry *record_file_refusal(const struct record_file *file, const struct entry *failure) {
+  const struct entry *end = entry_at(file, 0) + file->entries->len;
+  for (const struct entry *entry = failure; failure->failure->flags & FAILURE_LAUNCH && entry < end; entry++)
+    if (entry->type == RECORD_REFUSAL && entry->refusal->failure == failure->id)
+      return entry;
+  return NULL;
+}
+
+static bool has_ended_well(const struct record_launch *launch, const GPtrArray *waits) {
+  for (guint i = 0; i < waits->len; i++) {
+    const struct record_wait *wait = waits->pdata[i];
+    if (wait->device == launch->device && (wait->stream == launch->stream || wait->stream == ALL_STREAMS) &&
+        wait->last_number >= launch->last_number)
+      return true;
+  }
+  return false;
+}
+
+static int compare_newest_first(const void *one, const void *other) {
+  return COMPARE((*(const struct entry *const *)other)->launch->last_number,
+                 (*(const struct entry *const *)one)->launch->last_number);
+}
+
+GPtrArray *record_file_suspects(const struct record_file *file) {
+  g_autoptr(GPtrArray) waits = g_ptr_array_new();
+  for (guint i = 0; i < file->entries->len; i++)
+    if (entry_at(file, i)->type == RECORD_WAIT)
+      g_ptr_array_add(waits, (void *)entry_at(file, i)->wait);
+  GPtrArray *suspects = g_ptr_array_new();
+  for (guint i = 0; i < file->entries->len; i++) {
+    const struct entry *entry = entry_at(file, i);
+    if (entry->type == RECORD_LAUNCH && entry->launch->last_number && !has_ended_well(entry->launch, waits))
+      g_ptr_array_add(suspects, (void *)entry);
+  }
+  g_ptr_array_sort(suspects, compare_newest_first);
+  return suspects;
+}
+
+static bool references_hold(const struct record_file *file, const struct entry *entry) {
+  switch (entry->type) {
+  case RECORD_FAILURE: return record_file_entry(file, entry->failure->site, RECORD_SITE);
+  case RECORD_ALLOCATION: return record_file_entry(file, entry->allocation->site, RECORD_SITE);
+  case RECORD_LAUNCH: return record_file_entry(file, entry->launch->site, RECORD_SITE);
+  case RECORD_STEP:
+    return record_file_entry(file, entry->step->site, RECORD_SITE) && record_file_parent(file, entry->step);
+  case RECORD_PYTHON_FRAME: // or a chain of callers could be a circle
+    return !entry->python_frame->caller || find(file, entry->python_frame->caller);
+  default: return true;
+  }
 }
 
 static bool decode(const struct record_entry *raw, struct entry *entry) {
-  bool has_layout = raw->type < G_N_ELEMENTS(layouts);
+  struct record_layout layout = record_layout_of(raw->type);
   size_t size = raw->size - sizeof *raw;
-  size_t at = MAX(raw->structure_size, has_layout ? layouts[raw->type].body_size : 0);
-  if (at > size)
+  size_t at = raw->structure_size;
+  if (at < layout.size || at > size)
     return false;
   *entry = (struct entry){.id = raw->id,
                           .type = raw->type,
                           .counters = raw->counters,
                           .body = raw + 1,
                           .body_size = (uint32_t)at};
-  if (entry->type == RECORD_STACK) {
-    entry->frame_count = (uint32_t)MIN(size / sizeof *entry->frames, RECORD_MAX_FRAMES);
-    at = size;
-  }
+  if (entry->type == RECORD_STACK)
+    entry->frame_count = (uint32_t)MIN(at / sizeof *entry->frames, RECORD_MAX_FRAMES);
   for (size_t i = 0; i < RECORD_MAX_STRINGS; i++) {
-    bool is_present = at < size || (has_layout && i < layouts[raw->type].text_count);
+    bool is_present = i < layout.string_count;
     entry->text[i] = is_present ? (const char *)entry->body + at : "";
     at += is_present ? strnlen(entry->text[i], size - at) + 1 : 0;
     if (at > size)
       return false;
   }
-  if (entry->type == RECORD_NOTE && !*entry->text[NOTE_CAUSE])
-    entry->text[NOTE_CAUSE] = cause_in_version_1(entry->text[NOTE_SENTENCE]);
   return true;
 }
 
-static void add_tally(struct record_file *file, const struct record_counters *counters) {
-  struct record_tally tally;
-  memcpy(&tally, counters, sizeof tally);
-  uint64_t calls = add_counts(add_counts(tally.calls, tally.reads), tally.running != 0);
+static bool add_entry(struct record_file *file, const struct record_entry *raw, GPtrArray *threads) {
+  struct entry entry;
+  if (raw->id <= last_id(file) || !decode(raw, &entry) || !references_hold(file, &entry))
+    return false;
+  if (entry.type == RECORD_THREAD)
+    g_ptr_array_add(threads, (void *)entry.body);
+  else
+    g_array_append_val(file->entries, entry);
+  return true;
+}
+
+// Adds an entry that the file does not hold, and gives its id.
+static uint32_t derive_entry(struct record_file *file, enum record_type type, const void *body, size_t size,
+                             const char *text) {
+  void *copy = memcpy(g_malloc(size), body, size);
+  g_ptr_array_add(file->memory, copy);
+  struct entry entry = {.id = last_id(file) + 1,
+                        .type = type,
+                        .body = copy,
+                        .frame_count = type == RECORD_STACK,
+                        .text = {text, "", "", ""}};
+  g_array_append_val(file->entries, entry);
+  return entry.id;
+}
+
+// Of the modules that have held the address, the last one counts.
+static uint32_t site_of_return_address(struct record_file *file, uint64_t address, const char *call) {
+  for (guint i = file->entries->len; i-- > 0 && last_id(file) < UINT32_MAX - 1;) {
+    const struct entry *entry = entry_at(file, i);
+    if (entry->type != RECORD_MODULE || address < entry->module->start || address >= entry->module->end)
+      continue;
+    struct record_frame frame = {.module = entry->id, .offset = address - entry->module->bias};
+    struct record_site site = {.stack = derive_entry(file, RECORD_STACK, &frame, sizeof frame, "")};
+    return derive_entry(file, RECORD_SITE, &site, sizeof site, call);
+  }
+  return 0;
+}
+
+static void add_running_call(struct record_file *file, const struct record_thread *thread) {
+  struct running_call call = {.name = function_with_tag(thread->running), .site = thread->running_site};
+  if (!call.name)
+    return;
+  const struct entry *launch = record_file_entry(file, call.site, RECORD_LAUNCH);
+  if (launch) {
+    call.site = launch->launch->site;
+    call.kernel = *launch->text[LAUNCH_KERNEL_NAME] ? launch->text[LAUNCH_KERNEL_NAME] : NULL;
+  } else if (!record_file_entry(file, call.site, RECORD_SITE)) {
+    call.site = site_of_return_address(file, thread->return_address, call.name);
+  }
+  g_array_append_val(file->running, call);
+  if (!g_ptr_array_find(file->running_calls, call.name, NULL))
+    g_ptr_array_add(file->running_calls, (void *)call.name);
+}
+
+static void add_thread(struct record_file *file, const struct record_thread *thread) {
+  uint64_t calls = add_counts(add_counts(thread->calls, thread->reads), thread->running != 0);
   file->coverage.calls = add_counts(file->coverage.calls, calls);
-  file->coverage.reads = add_counts(file->coverage.reads, tally.reads);
-  const char *running = tally.running ? function_with_tag(tally.running) : NULL;
-  if (running && !g_ptr_array_find(file->running_calls, running, NULL))
-    g_ptr_array_add(file->running_calls, (void *)running);
+  file->coverage.reads = add_counts(file->coverage.reads, thread->reads);
+  struct entry *node = find(file, thread->last_node);
+  if (node && !file->has_exited && thread->calls == thread->last_node_at)
+    node->interrupted++;
+  if (thread->running)
+    add_running_call(file, thread);
 }
 
 static void count_failures(struct record_file *file) {
   for (guint i = 0; i < file->entries->len; i++) {
-    const struct entry *entry = &g_array_index(file->entries, struct entry, i);
-    uint64_t own = entry->counters.count - MIN(entry->counters.count, entry->counters.repeats);
+    const struct entry *entry = entry_at(file, i);
+    uint64_t own = entry->counters.count - MIN(entry->counters.count, entry->counters.inherited);
     if (entry->type == RECORD_FAILURE && !(entry->failure->flags & FAILURE_NOT_READY))
       file->coverage.failures = add_counts(file->coverage.failures, own);
   }
 }
 
-static bool add_share(struct record_file *file, const struct entry *share) {
-  struct entry *whole = find(file, ((const struct record_share *)share->body)->entry);
-  if (!whole)
-    return false;
-  whole->counters.count = add_counts(whole->counters.count, share->counters.count);
-  whole->counters.repeats = add_counts(whole->counters.repeats, share->counters.repeats);
-  whole->counters.untracked = add_counts(whole->counters.untracked, share->counters.untracked);
-  return true;
-}
-
-static bool add_entry(struct record_file *file, const struct record_entry *raw) {
-  GArray *entries = file->entries;
-  struct entry entry;
-  if (raw->id <= (entries->len ? g_array_index(entries, struct entry, entries->len - 1).id : 0) ||
-      !decode(raw, &entry) || !references_hold(file, &entry, raw->references))
-    return false;
-  if (entry.type == RECORD_PROCESS) {
-    file->has_exited = !file->coverage.is_known || entry.counters.count;
-    file->exit_status = (uint8_t)entry.counters.repeats;
+size_t record_next_entry(const char *bytes, size_t at, size_t size, uint32_t (*checksum)(const struct record_entry *),
+                         size_t *bad_checksums) {
+  for (; at + sizeof(struct record_entry) <= size && *bad_checksums < MAX_BAD_CHECKSUMS; at += RECORD_ALIGNMENT) {
+    const struct record_entry *raw = (const void *)(bytes + at);
+    if (raw->magic != RECORD_ENTRY_MAGIC || raw->size < sizeof *raw || raw->size % RECORD_ALIGNMENT ||
+        raw->size > MIN(RECORD_MAX_ENTRY_BYTES, size - at))
+      continue;
+    if (raw->checksum == checksum(raw))
+      return at;
+    ++*bad_checksums;
   }
-  if (entry.type == RECORD_SHARE)
-    return add_share(file, &entry);
-  if (entry.type == RECORD_THREAD)
-    add_tally(file, &entry.counters);
-  else
-    g_array_append_val(entries, entry);
-  return true;
-}
-
-static bool has_entry_shape(const struct record_entry *raw) {
-  return raw->magic == RECORD_ENTRY_MAGIC && raw->size >= sizeof *raw &&
-         raw->size <= RECORD_MAX_ENTRY_BYTES && raw->size % RECORD_ALIGNMENT == 0;
+  return size;
 }
 
 // Returns the end of the last readable entry.
-static size_t parse_entries(struct record_file *file, const char *bytes, size_t start, size_t size) {
+static size_t parse_entries(struct record_file *file, const char *bytes, size_t size) {
+  g_autoptr(GPtrArray) threads = g_ptr_array_new();
   size_t bad_checksums = 0;
-  size_t expected = start; // where the next entry of a whole file starts
-  for (size_t at = start; at + sizeof(struct record_entry) <= size && bad_checksums < MAX_BAD_CHECKSUMS;) {
+  size_t end = sizeof file->header;
+  for (size_t at; (at = record_next_entry(bytes, end, size, record_checksum, &bad_checksums)) < size;) {
     const struct record_entry *raw = (const void *)(bytes + at);
-    bool fits = has_entry_shape(raw) && raw->size <= size - at;
-    if (fits && raw->checksum == record_checksum(raw)) {
-      if (!add_entry(file, raw) || at != expected)
-        file->state = RECORDS_DAMAGED;
-      expected = at += raw->size;
-      continue;
-    }
-    if (fits) {
+    if (!add_entry(file, raw, threads) || at != end)
       file->state = RECORDS_DAMAGED;
-      bad_checksums++;
-    }
-    at += RECORD_ALIGNMENT;
+    end = at + raw->size;
   }
-  return expected;
+  if (bad_checksums)
+    file->state = RECORDS_DAMAGED;
+  for (guint i = 0; i < threads->len; i++)
+    add_thread(file, threads->pdata[i]);
+  return end;
 }
 
 struct record_file record_file_parse(const char *bytes, size_t size) {
   struct record_file file = {.entries = g_array_new(false, false, sizeof(struct entry)),
-                             .running_calls = g_ptr_array_new()};
+                             .running_calls = g_ptr_array_new(),
+                             .running = g_array_new(false, false, sizeof(struct running_call)),
+                             .memory = g_ptr_array_new_with_free_func(g_free),
+                             .coverage.is_known = true};
   bool has_magic = !memcmp(bytes, &(uint64_t){RECORD_MAGIC}, MIN(size, sizeof file.header.magic));
   if (has_magic)
     memcpy(&file.header, bytes, MIN(size, sizeof file.header));
@@ -186,18 +236,14 @@ struct record_file record_file_parse(const char *bytes, size_t size) {
     file.state = RECORDS_TOO_NEW;
     return file;
   }
-  size_t start = sizeof file.header;
-  if (file.header.version < 2) {
-    start = offsetof(struct record_header, size);
-    file.header.size = size;
-  }
-  if (!file.header.version && size >= start)
+  if (file.header.version != RECORD_VERSION && size >= sizeof file.header)
     file.state = RECORDS_DAMAGED;
-  file.coverage.is_known = file.header.version >= 2;
+  file.has_exited = file.header.has_exited;
+  file.exit_status = (uint8_t)file.header.exit_status;
 
   // A process that is killed or still running may have written past the size that it has stated.
-  size_t end = parse_entries(&file, bytes, start, size);
-  if (file.state == RECORDS_WHOLE && (end < file.header.size || file.header.size <= start))
+  size_t end = parse_entries(&file, bytes, size);
+  if (file.state == RECORDS_WHOLE && (end < file.header.size || file.header.size <= sizeof file.header))
     file.state = RECORDS_TRUNCATED;
   count_failures(&file);
   if (!has_magic && !file.entries->len)
@@ -208,4 +254,6 @@ struct record_file record_file_parse(const char *bytes, size_t size) {
 void record_file_clear(struct record_file *file) {
   g_array_unref(file->entries);
   g_ptr_array_unref(file->running_calls);
+  g_array_unref(file->running);
+  g_ptr_array_unref(file->memory);
 }

@@ -1,4 +1,4 @@
-#include "shim/output/kernel_name.h"
+#include "shim/output/launch.h"
 
 #include "common/model.h"
 #include "shim/loader/platform_calls.h"
@@ -10,7 +10,7 @@ static bool may_be_a_wild_handle(int result) {
          result == ERROR_NO_DEVICE || result == ERROR_NO_DRIVER;
 }
 
-const char *kernel_name_of(const struct call *call, int result) {
+const char *launch_kernel_name(const struct call *call, int result) {
   unsigned role = call_role(call);
   if (!role_launches(role))
     return NULL;

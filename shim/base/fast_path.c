@@ -1,4 +1,4 @@
-#include "shim/base/routes.h"
+#include "shim/base/fast_path.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -18,7 +18,7 @@ struct region {
 };
 
 // These three are what the wrappers read.
-void *_Atomic direct_targets[FUNCTION_COUNT]; // NULL for a detour
+void *_Atomic direct_targets[FUNCTION_COUNT]; // NULL for the slow path
 bool runtime_has_rule_in_force;
 struct known_callers {
   _Atomic uintptr_t distances[REGIONS]; // of each region from `no_pages`, so that a missing one needs no test
@@ -28,23 +28,24 @@ struct known_callers {
 _Static_assert(offsetof(struct known_callers, no_pages) == CALLERS_NO_PAGES, "layout.h is out of step");
 
 static void *const *open_targets;
-static uint8_t detours[FUNCTION_COUNT];
+static uint8_t slow_path_reasons[FUNCTION_COUNT];
 static struct region *regions;
-static _Atomic unsigned forgettings;
+static _Atomic unsigned generation;
 
 static void update(int function) {
-  void *target = open_targets && !detours[function] ? open_targets[function] : NULL;
+  void *target = open_targets && !slow_path_reasons[function] ? open_targets[function] : NULL;
   atomic_store_explicit(&direct_targets[function], target, memory_order_release);
 }
 
-void routes_detour(int function, enum detour reason, bool is_needed) {
+void fast_path_disable(int function, enum slow_path_reason reason, bool is_disabled) {
   process_lock();
-  detours[function] = (uint8_t)(is_needed ? detours[function] | reason : detours[function] & ~reason);
+  slow_path_reasons[function] =
+      (uint8_t)(is_disabled ? slow_path_reasons[function] | reason : slow_path_reasons[function] & ~reason);
   update(function);
   process_unlock();
 }
 
-void routes_open(void *const *targets, bool runtime_has_rule) {
+void fast_path_open(void *const *targets, bool runtime_has_rule) {
   process_lock();
   open_targets = targets;
   runtime_has_rule_in_force = runtime_has_rule;
@@ -64,17 +65,17 @@ static struct region *region_of(uintptr_t address) {
   return *distance ? (struct region *)((uintptr_t)known_callers.no_pages + *distance) : NULL;
 }
 
-void routes_admit_caller(uintptr_t address, unsigned asked_at) {
+void fast_path_admit_caller(uintptr_t address, unsigned generation_before) {
   process_lock();
-  struct region *region = asked_at == forgettings ? region_of(address) : NULL;
+  struct region *region = generation_before == generation ? region_of(address) : NULL;
   if (region)
     region->is_admitted[(address >> PAGE_SHIFT) % REGION_PAGES] = true;
   process_unlock();
 }
 
-void routes_forget_callers(void) {
+void fast_path_forget_callers(void) {
   process_lock();
-  forgettings++;
+  generation++;
   for (struct region *region = regions; region; region = region->next)
     if (system_call(SYS_madvise, region->is_admitted, REGION_PAGES, MADV_DONTNEED) != 0)
       for (size_t page = 0; page < REGION_PAGES; page++) // the program has locked its memory
@@ -82,6 +83,6 @@ void routes_forget_callers(void) {
   process_unlock();
 }
 
-unsigned routes_forgettings(void) {
-  return forgettings;
+unsigned fast_path_generation(void) {
+  return generation;
 }

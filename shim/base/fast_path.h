@@ -1,0 +1,24 @@
+// The tables of the fast path, on which a wrapper makes a call itself. On the slow path it goes through C.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Why every call of a function must take the slow path.
+enum slow_path_reason {
+  SLOW_PATH_ALWAYS = 1 << 0,
+  SLOW_PATH_CHANGES = 1 << 1,
+  SLOW_PATH_FIRST_LAUNCH = 1 << 2,
+  SLOW_PATH_UNSEEN_CALLS = 1 << 3,
+};
+
+void fast_path_disable(int function, enum slow_path_reason reason, bool is_disabled);
+
+// Lets the wrappers call these targets, but for the functions that are disabled.
+void fast_path_open(void *const *targets, bool runtime_has_rule);
+
+// Code on this address's page is the program's own, and calls the observed runtime. That is ignored if the
+// callers have been forgotten since fast_path_generation gave `generation_before`.
+void fast_path_admit_caller(uintptr_t address, unsigned generation_before);
+void fast_path_forget_callers(void);
+unsigned fast_path_generation(void);
