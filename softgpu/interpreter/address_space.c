@@ -22,7 +22,7 @@ static bool find_window(const struct surroundings *group, uint64_t address, enum
   bool reads_packet = address - range.start < range.size && direction == READ;
   if (!reads_packet && !launch->find_range(launch->context, address, direction == WRITE, &range))
     return false;
-  *found = (struct window){range.start, range.size, (char *)range.start};
+  *found = (struct window){range.start, range.size, range.host ? range.host : (char *)range.start};
   return window_holds(found, address, 1);
 }
 

@@ -38,6 +38,8 @@ void decoded_code_destroy(struct decoded_code *code);
 
 struct accessible_range {
   uint64_t start, size;
+  char *host;            // where its start lies in the host's memory; NULL for the same address
+  bool is_out_of_bounds; // it is mapped, but no allocation has it: accesses are made, and reported
 };
 
 enum kernel_fault_kind {
