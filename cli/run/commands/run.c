@@ -1,11 +1,24 @@
+// `hiperr run`, and `hiperr report`, which reports on earlier runs.
 #include <sys/wait.h>
 
+#include "cli/analysis/records/folder.h"
 #include "cli/run/commands/commands.h"
 #include "cli/run/commands/reporting.h"
 #include "cli/run/environment/environment.h"
 #include "cli/run/processes/process.h"
 #include "cli/run/runs/foreground.h"
+#include "cli/run/runs/shards.h"
 #include "cli/text.h"
+
+struct runtime_check {
+  const char *runtime;
+  struct gaps *gaps;
+};
+
+static void check_runtime(const struct record_file *file, void *context) {
+  const struct runtime_check *check = context;
+  ran_on_runtime(file, check->runtime, check->gaps);
+}
 
 int run_command(const struct request *request) {
   struct report *report = begin_report(request);
@@ -17,12 +30,25 @@ int run_command(const struct request *request) {
   int ended = run_in_foreground(request->operands, environment, &run);
 
   run.summary.cut_short_by = WIFSIGNALED(ended) ? intern_take(describe_status(ended)) : NULL;
-  check_runtimes(run.folder, runtime, run.gaps);
+  run_close(&run);
+  merge_records(report, run.files, check_runtime, &(struct runtime_check){runtime, run.gaps});
   run_end(&run, report);
-  g_free(run.folder);
+  run_clear(&run);
   explain_silence(report, request->operands[0]);
   int status = finish_report(report, shell_status(ended));
   if (WIFSIGNALED(ended) && status == shell_status(ended))
     die_by_signal(WTERMSIG(ended));
   return status;
+}
+
+int report_command(const struct request *request) {
+  struct report *report = begin_report(request);
+  g_autoptr(GHashTable) visited = visited_set_new(); // the folders may overlap
+  for (char **folder = request->operands; *folder; folder++) {
+    g_autoptr(GPtrArray) files = list_files(*folder, visited, report_gaps(report));
+    merge_records(report, files, NULL, NULL);
+  }
+  shards_judge(request->operands, report);
+  report_require_gpu(report, report_gaps(report));
+  return finish_report(report, 0);
 }

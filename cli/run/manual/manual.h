@@ -1,6 +1,8 @@
 // Each prints one file from the tables of cli/run/options/interface.h. They run during the build.
 #pragma once
 
+#include <stdio.h>
+
 #include "cli/run/options/interface.h"
 
 void print_man_page(void);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdio.h>
+
 #include "cli/run/options/interface.h"
 
 void print_overview(FILE *out);

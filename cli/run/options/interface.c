@@ -1,5 +1,6 @@
 #include "cli/run/options/interface.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -137,6 +138,9 @@ static const struct flag own_flags[] = {
      FOR_REPORTING, INTO(parse_path, report.suppressions)},
     {"gen-suppressions", NULL, "Print a suppression for each finding.", GROUP_REPORT, FOR_REPORTING,
      INTO(parse_switch, report.gen_suppressions)},
+    {"explain", NULL,
+     "With each finding, and each failure that got none, print why: what was used or dropped, and where.",
+     GROUP_REPORT, FOR_REPORTING, INTO(parse_switch, report.explain)},
     {"skip-frames", "GLOBS",
      "Comma-separated globs of functions or source files that only hand a failure on. Findings then point at their callers.",
      GROUP_REPORT, FOR_REPORTING, INTO(parse_globs, report.skip_frames)},

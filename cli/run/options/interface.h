@@ -2,7 +2,7 @@
 // completion.
 #pragma once
 
-#include "cli/output/report/report.h"
+#include "cli/analysis/findings/report_options.h"
 #include "common/settings.h"
 
 enum command { COMMAND_RUN, COMMAND_COMPARE, COMMAND_EXPLORE, COMMAND_REPORT, COMMAND_DOCTOR, COMMAND_COUNT };

@@ -1,6 +1,6 @@
 #include "cli/run/runs/run_file.h"
 
-#include "cli/output/writers/json_values.h"
+#include "cli/output/json_values.h"
 #include "cli/text.h"
 
 enum { RUN_FILE_VERSION = 1 };
@@ -27,13 +27,14 @@ static const char *text_in(const json_t *object, const char *key, const char *ot
   return text ? intern(text) : otherwise;
 }
 
-bool run_file_read(const char *folder, struct run_summary *summary, struct gaps *gaps) {
-  g_autofree char *path = g_build_filename(folder, RUN_FILE_NAME, NULL);
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    return false;
+bool is_run_file(const char *path) {
+  return g_str_equal(file_name(path), RUN_FILE_NAME);
+}
+
+struct run_summary run_file_read(const char *path, struct gaps *gaps) {
   // One that cannot be parsed was not written to its end.
   json_t *run = json_load_file(path, 0, NULL);
-  *summary = (struct run_summary){
+  struct run_summary summary = {
       text_in(run, "command", "a command"), json_is_true(json_object_get(run, "finished")),
       text_in(run, "cut_short_by", NULL), MAX(json_integer_value(json_object_get(run, "record_files")), 0)};
   if (json_integer_value(json_object_get(run, "version")) > RUN_FILE_VERSION)
@@ -45,5 +46,5 @@ bool run_file_read(const char *folder, struct run_summary *summary, struct gaps 
                    text_in(gap, "text", ""));
   }
   json_decref(run);
-  return true;
+  return summary;
 }

@@ -18,5 +18,7 @@ struct run_summary {
 // `gaps` may be NULL. A failure shows later, as a run that did not finish or whose folder was emptied.
 void run_file_write(const char *folder, const struct run_summary *summary, const struct gaps *gaps);
 
-// Adds its gaps to `gaps`; the summary's texts are interned. False if the folder has no such file.
-bool run_file_read(const char *folder, struct run_summary *summary, struct gaps *gaps);
+bool is_run_file(const char *path);
+
+// Adds its gaps to `gaps`. The summary's texts are interned.
+struct run_summary run_file_read(const char *path, struct gaps *gaps);

@@ -1,14 +1,15 @@
 // A run's record folder from its start to its report, and the gaps that lie outside the records.
 #pragma once
 
-#include "cli/output/report/report.h"
+#include "cli/analysis/findings/report.h"
 #include "cli/run/runs/run_file.h"
 
 struct run {
   char *folder;
   struct run_summary summary;
   struct gaps *gaps;
-  struct roll_call *roll; // NULL until run_enter
+  struct record_status *status; // what its processes tell of their records; NULL until run_enter
+  GPtrArray *files;             // the paths in and below its folder, after run_close
 };
 
 // `parent` and `prefix` are as for new_record_folder.
@@ -17,12 +18,16 @@ struct run run_begin(const char *parent, const char *prefix, char **command);
 // Makes a command record in this run. Takes over the environment, as g_environ_setenv does.
 char **run_enter(struct run *run, char **environment);
 
-// Ends a run inside another, which takes over its gaps. Its folder is there afterwards, and stays the
-// caller's to free.
+// When its processes have ended: lists its files, and makes gaps of the records that are missing.
+void run_close(struct run *run);
+
+// Ends a closed run inside another, which takes over its gaps.
 void run_end_within(struct run *run, struct run *outer);
 
-// The same for the outermost run, whose gaps are stored with it. They and its records go to the report.
+// Ends the outermost run, once the report has its records. Its gaps go to the report, and are stored with it.
 void run_end(struct run *run, struct report *report);
 
-// Tells the report of the runs that have ended in and below a folder: their gaps, and which saw nothing.
-void stored_runs_judge(const char *folder, struct report *report);
+void run_clear(struct run *run);
+
+// folder_list, which ends the process if the folder cannot be read.
+GPtrArray *list_files(const char *folder, GHashTable *visited, struct gaps *gaps);

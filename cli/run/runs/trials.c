@@ -28,8 +28,9 @@ void trials_begin(struct trials *trials, const struct request *request) {
 void trials_end(struct trials *trials, struct report *report) {
   close(trials->signals);
   release_signals();
+  run_close(&trials->run);
   run_end(&trials->run, report);
-  g_free(trials->run.folder);
+  run_clear(&trials->run);
   g_ptr_array_unref(trials->running);
 }
 
@@ -128,6 +129,7 @@ static void collect(struct trials *trials, struct trial *trial) {
   signal_group(trial, SIGKILL);
   waitpid(trial->pid, &trial->status, 0);
   trial->has_ended = true;
+  run_close(&trial->run);
   run_end_within(&trial->run, &trials->run);
   for (int stream = 0; stream < STREAMS; stream++)
     pass_output_on(trial, stream, true);
@@ -187,7 +189,7 @@ void trial_clear(struct trial *trial) {
   for (int stream = 0; stream < STREAMS; stream++)
     relay_close(&trial->outputs[stream]);
   g_clear_pointer(&trial->tests, outcomes_free);
-  g_clear_pointer(&trial->run.folder, g_free);
+  run_clear(&trial->run);
   g_clear_pointer(&trial->command, g_strfreev);
   g_clear_pointer(&trial->environment, g_strfreev);
 }

@@ -45,7 +45,7 @@ static void check_process(const struct record_file *file, void *context) {
   if (strcmp(mode, mode_name(side->mode)) != 0)
     add_gap(side->gaps, GAP_WRONG_MODE, program, "it ran under %s where compare asked for %s", mode,
             mode_name(side->mode));
-  else if (ran_on_runtime(process, side->runtime, side->gaps))
+  else if (ran_on_runtime(file, side->runtime, side->gaps))
     side->processes_as_asked++;
 }
 
@@ -63,9 +63,8 @@ static void run_side(struct trials *trials, struct side *side, int step, struct 
 
   side->gaps = trials->run.gaps;
   side->programs = text_set_new();
-  visit_records(trial->run.folder, check_process, side);
   report_begin_rerun(report);
-  merge_records(report, trial->run.folder);
+  merge_records(report, trial->run.files, check_process, side);
 }
 
 // Why the side is nothing to compare with, even if gaps are allowed; NULL if it is. Also makes the gap.
@@ -115,7 +114,7 @@ static size_t count_other_changes(struct report *report, const struct report_opt
   size_t count = 0;
   for (unsigned i = 0; i < findings->len; i++) {
     const struct finding *finding = findings->pdata[i];
-    count += finding->first.kind == KIND_CHANGED && !finding->in_baseline &&
+    count += finding_depends_on_release(finding) && !finding->in_baseline &&
              finding_fails(finding, options) == failing;
   }
   return count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/message.h"
+#include "cli/output/finding_text.h"
 #include "cli/text.h"
 
 struct comparison {
@@ -183,7 +184,7 @@ bool print_differences(const struct pair *pair, struct report *report) {
   const GPtrArray *findings = report_findings(report);
   for (unsigned i = 0; i < findings->len; i++) {
     const struct finding *finding = findings->pdata[i];
-    if (finding_changes_a_read(finding) || (pair->are_runtimes && finding->first.kind == KIND_CHANGED))
+    if (finding_changes_a_read(finding) || (pair->are_runtimes && finding_depends_on_release(finding)))
       g_ptr_array_add(causes, (void *)finding);
   }
   return print_all(&(struct comparison){pair, report, causes, printed_with});

@@ -1,94 +1,77 @@
 #include "cli/run/commands/explore/allocation_sites.h"
 
-#include "cli/analysis/judge/history.h"
+#include "cli/analysis/judge/judge.h"
 #include "cli/numbers.h"
-#include "cli/run/commands/reporting.h"
 
 static bool is_injected_failure(const struct entry *entry) {
   return entry->type == RECORD_FAILURE && entry->counters.count && entry->failure->flags & FAILURE_INJECTED;
 }
 
-struct listing {
-  struct site_table *sites;
-  GHashTable *known;
-  bool after_failure;
-  GArray *allocations;
-};
-
-static void list_allocations(const struct record_file *file, void *context) {
-  struct listing *listing = context;
-  bool counts = !listing->after_failure;
-  for (guint i = 0; i < file->entries->len; i++) {
-    const struct entry *entry = &g_array_index(file->entries, struct entry, i);
-    counts |= is_injected_failure(entry);
-    if (!counts || entry->type != RECORD_ALLOCATION || !entry->counters.count ||
-        count_one_more(listing->known, entry->allocation->key) > 1)
-      continue;
-    struct allocation allocation = {entry->allocation->key, entry->allocation->bytes,
-                                    site_table_resolve(listing->sites, file, entry->allocation->site)};
-    g_array_append_val(listing->allocations, allocation);
-  }
+static const struct site *site_of(struct site_table *sites, const struct record_file *file, uint32_t id) {
+  enum { OUT_OF_MEMORY = 2 };
+  return site_table_find(sites, file, id, OUT_OF_MEMORY);
 }
 
-GArray *new_allocation_sites(const char *folder, struct site_table *sites, GHashTable *known,
+GArray *new_allocation_sites(const GPtrArray *records, struct site_table *sites, GHashTable *known,
                              bool after_failure) {
-  struct listing listing = {sites, known, after_failure,
-                            g_array_new(false, false, sizeof(struct allocation))};
-  visit_records(folder, list_allocations, &listing);
-  return listing.allocations;
-}
-
-struct weighing {
-  struct site_table *sites;
-  const char *identity;
-  enum aftermath outcome;
-};
-
-static void weigh_incident(void *context, const struct incident *incident) {
-  struct weighing *weighing = context;
-  enum aftermath outcome = incident->kind == KIND_LOST ? AFTERMATH_IGNORED
-                           : incident->reader          ? AFTERMATH_READ
-                                                       : AFTERMATH_LEAKED;
-  if (incident->flags & FAILURE_INJECTED && incident->origin->identity == weighing->identity)
-    weighing->outcome = MAX(weighing->outcome, outcome);
-}
-
-static void weigh_process(const struct record_file *file, void *context) {
-  struct weighing *weighing = context;
-  for (guint i = 0; i < file->entries->len; i++) {
-    const struct entry *entry = &g_array_index(file->entries, struct entry, i);
-    if (is_injected_failure(entry) &&
-        site_table_resolve(weighing->sites, file, entry->failure->site)->identity == weighing->identity)
-      weighing->outcome = MAX(weighing->outcome, AFTERMATH_CLEARED);
+  GArray *allocations = g_array_new(false, false, sizeof(struct allocation));
+  for (guint i = 0; i < records->len; i++) {
+    const struct record_file *file = records->pdata[i];
+    const struct entry *entries = (const void *)file->entries->data;
+    bool is_wanted = !after_failure;
+    for (const struct entry *entry = entries; entry < entries + file->entries->len; entry++) {
+      is_wanted |= is_injected_failure(entry);
+      if (!is_wanted || entry->type != RECORD_ALLOCATION || !entry->counters.count ||
+          count_one_more(known, entry->allocation->key) > 1)
+        continue;
+      struct allocation allocation = {entry->allocation->key, entry->allocation->bytes,
+                                      site_of(sites, file, entry->allocation->site)};
+      g_array_append_val(allocations, allocation);
+    }
   }
-  history_judge(file, &(struct history_observer){
-                          .sites = weighing->sites, .found = weigh_incident, .context = weighing});
+  return allocations;
 }
 
-enum aftermath aftermath_at(const char *folder, struct site_table *sites, const struct site *site) {
-  struct weighing weighing = {sites, site->identity, AFTERMATH_NOT_REACHED};
-  visit_records(folder, weigh_process, &weighing);
-  return weighing.outcome;
-}
-
-struct ending {
-  pid_t except;
-  bool needs_injection, is_abrupt;
+struct handling_search {
+  const struct site *site;
+  enum handling worst;
 };
 
-static void check_ending(const struct record_file *file, void *context) {
-  struct ending *ending = context;
-  const struct entry *entries = (const void *)file->entries->data;
-  if (file->has_exited || file->is_running || entries->type != RECORD_PROCESS ||
-      entries->process->pid == ending->except)
+static void note_incident(void *context, const struct incident *incident) {
+  struct handling_search *search = context;
+  if (!(incident->flags & FAILURE_INJECTED) || incident->origin->identity != search->site->identity)
     return;
-  for (guint i = 0; i < file->entries->len; i++)
-    ending->is_abrupt |=
-        ending->needs_injection ? is_injected_failure(&entries[i]) : entries[i].type == RECORD_ALLOCATION;
+  if (incident->kind == KIND_LOST)
+    search->worst = MAX(search->worst, HANDLING_IGNORED);
+  else if (incident->kind == KIND_STALE || incident->kind == KIND_CROSS_TEST || incident->kind == KIND_LEAK)
+    search->worst = MAX(search->worst, incident->reader ? HANDLING_READ_LATER : HANDLING_LEAKED);
 }
 
-bool allocator_never_exited(const char *folder, pid_t except, bool needs_injection) {
-  struct ending ending = {except, needs_injection, false};
-  visit_records(folder, check_ending, &ending);
-  return ending.is_abrupt;
+enum handling handling_at(const GPtrArray *records, struct site_table *sites, const struct site *site) {
+  struct handling_search search = {site, HANDLING_NOT_REACHED};
+  for (guint i = 0; i < records->len; i++) {
+    const struct record_file *file = records->pdata[i];
+    const struct entry *entries = (const void *)file->entries->data;
+    for (const struct entry *entry = entries; entry < entries + file->entries->len; entry++)
+      if (is_injected_failure(entry) &&
+          site_of(sites, file, entry->failure->site)->identity == site->identity)
+        search.worst = MAX(search.worst, HANDLING_CLEARED);
+    judge_histories(
+        &(struct judge){.file = file, .sites = sites, .context = &search, .found = note_incident});
+  }
+  return search.worst;
+}
+
+bool allocator_never_exited(const GPtrArray *records, pid_t except, bool needs_injection) {
+  for (guint i = 0; i < records->len; i++) {
+    const struct record_file *file = records->pdata[i];
+    const struct entry *entries = (const void *)file->entries->data;
+    if (file->has_exited || file->is_running || entries->type != RECORD_PROCESS ||
+        entries->process->pid == except)
+      continue;
+    for (const struct entry *entry = entries; entry < entries + file->entries->len; entry++)
+      if (needs_injection ? is_injected_failure(entry) : entry->type == RECORD_ALLOCATION)
+        return true;
+  }
+  return false;
 }

@@ -1,4 +1,4 @@
-// What `hiperr explore` asks of one run's records.
+// What `hiperr explore` asks of one run's records, which are from load_records.
 #pragma once
 
 #include <sys/types.h>
@@ -13,21 +13,21 @@ struct allocation {
 
 // The allocations (struct allocation) whose keys are not yet in the set `known`, in the order in which they
 // first occurred. With `after_failure`, only those that follow an injected failure in their process.
-GArray *new_allocation_sites(const char *folder, struct site_table *sites, GHashTable *known,
+GArray *new_allocation_sites(const GPtrArray *records, struct site_table *sites, GHashTable *known,
                              bool after_failure);
 
 // From best to worst.
-enum aftermath {
-  AFTERMATH_NOT_REACHED,
-  AFTERMATH_CLEARED, // seen and cleared before it could reach another check: correct code
-  AFTERMATH_READ,    // seen, but left for another check to read
-  AFTERMATH_LEAKED,  // seen, and left where nothing read it
-  AFTERMATH_IGNORED, // never seen: a `lost` finding
+enum handling {
+  HANDLING_NOT_REACHED,
+  HANDLING_CLEARED,    // seen and cleared before it could reach another check: correct code
+  HANDLING_READ_LATER, // seen, but left for another check to read
+  HANDLING_LEAKED,     // seen, and left where nothing read it
+  HANDLING_IGNORED,    // never seen: a `lost` finding
 };
 
 // The worst that became of a failure injected at this site.
-enum aftermath aftermath_at(const char *folder, struct site_table *sites, const struct site *site);
+enum handling handling_at(const GPtrArray *records, struct site_table *sites, const struct site *site);
 
 // Whether a process other than `except` ended without a call of exit, after it had allocated or, with
 // `needs_injection`, after an injected failure.
-bool allocator_never_exited(const char *folder, pid_t except, bool needs_injection);
+bool allocator_never_exited(const GPtrArray *records, pid_t except, bool needs_injection);

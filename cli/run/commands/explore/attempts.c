@@ -10,15 +10,15 @@
 static const struct {
   const char *word, *heading;
   enum site_status status; // a finding has a JUnit case of its own
-} fates[FATE_COUNT] = {
-    [FATE_CRASHES] = {"crashes", "crashes", SITE_FAILED},
-    [FATE_TIMED_OUT] = {"timed-out", "timed out", SITE_FAILED},
-    [FATE_LEFT_BEHIND] = {"left-behind", "leaves an error behind", SITE_PASSED},
-    [FATE_IGNORED] = {"ignored", "ignores the failure", SITE_PASSED},
-    [FATE_NOT_REACHED] = {"unreached", "not reached", SITE_UNTESTED},
-    [FATE_NOT_TRIED] = {"untried", "not tried", SITE_UNTESTED},
-    [FATE_STOPS] = {"stops", "stops the program", SITE_PASSED},
-    [FATE_CLEARED] = {"cleared", "handled and cleared", SITE_PASSED},
+} results[RESULT_COUNT] = {
+    [RESULT_CRASHES] = {"crashes", "crashes", SITE_FAILED},
+    [RESULT_TIMED_OUT] = {"timed-out", "timed out", SITE_FAILED},
+    [RESULT_LEFT_BEHIND] = {"left-behind", "leaves an error behind", SITE_PASSED},
+    [RESULT_IGNORED] = {"ignored", "ignores the failure", SITE_PASSED},
+    [RESULT_NOT_REACHED] = {"unreached", "not reached", SITE_UNTESTED},
+    [RESULT_NOT_TRIED] = {"untried", "not tried", SITE_UNTESTED},
+    [RESULT_STOPS] = {"stops", "stops the program", SITE_PASSED},
+    [RESULT_CLEARED] = {"cleared", "handled and cleared", SITE_PASSED},
 };
 
 void attempts_add(GPtrArray *attempts, const GArray *allocations, const struct attempt *after) {
@@ -29,7 +29,7 @@ void attempts_add(GPtrArray *attempts, const GArray *allocations, const struct a
     *attempt = (struct attempt){.allocation = g_array_index(allocations, struct allocation, i),
                                 .after = after,
                                 .depth = after ? after->depth + 1 : 1,
-                                .fate = FATE_NOT_TRIED};
+                                .result = RESULT_NOT_TRIED};
     attempt->keys =
         intern_printf("%s%s%" PRIu64, after ? after->keys : "", after ? "," : "", attempt->allocation.key);
     g_ptr_array_add(attempts, attempt);
@@ -50,13 +50,13 @@ static const char *detail_of(const struct attempt *attempt) {
 }
 
 char *attempt_describe(const struct attempt *attempt) {
-  return g_strdup_printf("%s: %s", fates[attempt->fate].heading, attempt->name);
+  return g_strdup_printf("%s: %s", results[attempt->result].heading, attempt->name);
 }
 
-static size_t count_with_fate(const GPtrArray *attempts, enum fate fate) {
+static size_t count_with_result(const GPtrArray *attempts, enum attempt_result result) {
   size_t count = 0;
   for (unsigned i = 0; i < attempts->len; i++)
-    count += ((const struct attempt *)attempts->pdata[i])->fate == fate;
+    count += ((const struct attempt *)attempts->pdata[i])->result == result;
   return count;
 }
 
@@ -68,16 +68,16 @@ void attempts_report(const GPtrArray *attempts, struct report *report, struct ga
                                                          .bytes = attempt->allocation.bytes,
                                                          .site = attempt->allocation.site,
                                                          .name = attempt->name,
-                                                         .outcome = intern(fates[attempt->fate].word),
+                                                         .outcome = intern(results[attempt->result].word),
                                                          .detail = detail_of(attempt),
-                                                         .status = fates[attempt->fate].status});
+                                                         .status = results[attempt->result].status});
     if (attempt->depth > MAX_EXPLORE_KEYS)
       add_gap(gaps, GAP_CHAIN_TOO_LONG, NULL,
               "%s comes after %d failures, and explore follows no longer chain", attempt->name,
               MAX_EXPLORE_KEYS);
-    else if (attempt->fate == FATE_NOT_TRIED)
+    else if (attempt->result == RESULT_NOT_TRIED)
       untried++;
-    else if (attempt->fate == FATE_NOT_REACHED)
+    else if (attempt->result == RESULT_NOT_REACHED)
       add_gap(gaps, GAP_UNREACHED, NULL, "%s did not occur in the run that was to fail it", attempt->name);
   }
   if (untried)
@@ -90,21 +90,21 @@ void attempts_report(const GPtrArray *attempts, struct report *report, struct ga
 static void print_attempt(const struct attempt *attempt) {
   const char *detail = detail_of(attempt);
   print_line(stderr, "    %s%s%s", attempt->name, detail ? "; " : "", detail ? detail : "");
-  if (fates[attempt->fate].status == SITE_FAILED)
+  if (results[attempt->result].status == SITE_FAILED)
     print_line(stderr, "      to repeat it: HIPERR_EXPLORE=%s hiperr run ...", attempt->keys);
 }
 
 bool attempts_print(const GPtrArray *attempts) {
-  size_t untried = count_with_fate(attempts, FATE_NOT_TRIED);
+  size_t untried = count_with_result(attempts, RESULT_NOT_TRIED);
   say("explore: tried %zu of %u allocation site%s%s", attempts->len - untried, attempts->len,
       plural(attempts->len), untried ? "; raise --max-runs for the rest" : "");
-  for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
-    if (fate == FATE_NOT_TRIED || count_with_fate(attempts, fate) == 0)
+  for (enum attempt_result result = 0; result < RESULT_COUNT; result++) {
+    if (result == RESULT_NOT_TRIED || count_with_result(attempts, result) == 0)
       continue;
-    print_line(stderr, "  %s:", fates[fate].heading);
+    print_line(stderr, "  %s:", results[result].heading);
     for (unsigned i = 0; i < attempts->len; i++)
-      if (((const struct attempt *)attempts->pdata[i])->fate == fate)
+      if (((const struct attempt *)attempts->pdata[i])->result == result)
         print_attempt(attempts->pdata[i]);
   }
-  return count_with_fate(attempts, FATE_CRASHES) + count_with_fate(attempts, FATE_TIMED_OUT) > 0;
+  return count_with_result(attempts, RESULT_CRASHES) + count_with_result(attempts, RESULT_TIMED_OUT) > 0;
 }

@@ -13,6 +13,7 @@
 
 struct exploration {
   const struct request *request;
+  const char *runtime;
   char **environment;
   struct trials trials;
   struct report *report;
@@ -37,14 +38,15 @@ static struct trial new_trial(const struct exploration *exploration, const char 
       .timeout = exploration->request->timeout};
 }
 
-static void take_results(struct exploration *exploration, const struct trial *trial,
+static void take_results(struct exploration *exploration, const GPtrArray *records,
                          const struct attempt *after, bool is_one_test) {
   // A test on its own also makes the allocations that an earlier test made for it.
-  g_autoptr(GArray) found = new_allocation_sites(trial->run.folder, report_sites(exploration->report),
-                                                 exploration->known_keys, is_one_test);
+  g_autoptr(GArray) found =
+      new_allocation_sites(records, report_sites(exploration->report), exploration->known_keys, is_one_test);
   attempts_add(exploration->attempts, found, after);
   report_begin_rerun(exploration->report);
-  merge_records(exploration->report, trial->run.folder);
+  for (unsigned i = 0; i < records->len; i++)
+    report_add_file(exploration->report, records->pdata[i]);
 }
 
 static void list_sites(struct exploration *exploration) {
@@ -62,8 +64,11 @@ static void list_sites(struct exploration *exploration) {
   if (listing->status != 0)
     say("warning: the command ends with %s even when no allocation is failed", end);
   trials->run.summary.cut_short_by = trial_cut_short_by(listing);
-  exploration->allocators_exit = !allocator_never_exited(listing->run.folder, listing->pid, false);
-  take_results(exploration, listing, NULL, false);
+  g_autoptr(GPtrArray) records = load_records(listing->run.files, report_gaps(exploration->report));
+  for (unsigned i = 0; i < records->len; i++)
+    ran_on_runtime(records->pdata[i], exploration->runtime, trials->run.gaps);
+  exploration->allocators_exit = !allocator_never_exited(records, listing->pid, false);
+  take_results(exploration, records, NULL, false);
 }
 
 static void start_attempt(struct exploration *exploration, struct attempt *attempt, bool wants_one_test) {
@@ -83,7 +88,8 @@ static void start_attempt(struct exploration *exploration, struct attempt *attem
 
 // A shell turns its child's signal into a status, and CTest into a line of output. Make leaves only a
 // failure, and a pipeline not even that.
-static bool crashed(const struct exploration *exploration, const struct trial *trial) {
+static bool crashed(const struct exploration *exploration, const struct trial *trial,
+                    const GPtrArray *records) {
   const struct trial *listing = &exploration->listing;
   int status = shell_status(trial->status);
   bool is_new = status != shell_status(listing->status);
@@ -93,20 +99,20 @@ static bool crashed(const struct exploration *exploration, const struct trial *t
       trial->tests->ctest_folders->len > 0)
     return true;
   return (exploration->allocators_exit || (is_new && status != 0)) &&
-         allocator_never_exited(trial->run.folder, trial->pid, true);
+         allocator_never_exited(records, trial->pid, true);
 }
 
-static enum fate fate_of(const struct exploration *exploration, const struct attempt_run *run,
-                         enum aftermath outcome) {
+static enum attempt_result result_of(const struct exploration *exploration, const struct attempt_run *run,
+                                     enum handling handling, const GPtrArray *records) {
   if (run->trial.timed_out)
-    return FATE_TIMED_OUT;
-  if (outcome == AFTERMATH_NOT_REACHED)
-    return FATE_NOT_REACHED;
-  if (crashed(exploration, &run->trial))
-    return FATE_CRASHES;
-  if (outcome == AFTERMATH_CLEARED)
-    return run->attempt->allocation.site->stops_program ? FATE_STOPS : FATE_CLEARED;
-  return outcome == AFTERMATH_IGNORED ? FATE_IGNORED : FATE_LEFT_BEHIND;
+    return RESULT_TIMED_OUT;
+  if (handling == HANDLING_NOT_REACHED)
+    return RESULT_NOT_REACHED;
+  if (crashed(exploration, &run->trial, records))
+    return RESULT_CRASHES;
+  if (handling == HANDLING_CLEARED)
+    return run->attempt->allocation.site->stops_program ? RESULT_STOPS : RESULT_CLEARED;
+  return handling == HANDLING_IGNORED ? RESULT_IGNORED : RESULT_LEFT_BEHIND;
 }
 
 static size_t planned(const struct exploration *exploration) {
@@ -116,23 +122,23 @@ static size_t planned(const struct exploration *exploration) {
 static void judge_attempt(struct exploration *exploration, struct attempt_run *run) {
   struct attempt *attempt = run->attempt;
   struct trial *trial = &run->trial;
-  enum aftermath outcome =
-      aftermath_at(trial->run.folder, report_sites(exploration->report), attempt->allocation.site);
-  enum fate fate = fate_of(exploration, run, outcome);
+  g_autoptr(GPtrArray) records = load_records(trial->run.files, report_gaps(exploration->report));
+  enum handling handling = handling_at(records, report_sites(exploration->report), attempt->allocation.site);
+  enum attempt_result result = result_of(exploration, run, handling, records);
   // A test may need the ones before it to reach the site, and an error that it leaves is read by a later one.
   if (run->is_one_test &&
-      (fate == FATE_NOT_REACHED || (fate == FATE_LEFT_BEHIND && outcome == AFTERMATH_LEAKED))) {
+      (result == RESULT_NOT_REACHED || (result == RESULT_LEFT_BEHIND && handling == HANDLING_LEAKED))) {
     remove_folder(trial->run.folder);
     start_attempt(exploration, attempt, false);
     return;
   }
-  attempt->fate = fate;
+  attempt->result = result;
   attempt->end = trial->status != exploration->listing.status ? intern_take(trial_describe(trial)) : NULL;
-  if (fate == FATE_CRASHES && !attempt->end)
+  if (result == RESULT_CRASHES && !attempt->end)
     attempt->end = "a process that never called exit";
-  take_results(exploration, trial, attempt, run->is_one_test);
-  g_autofree char *result = attempt_describe(attempt);
-  say("[%zu/%zu] %s", ++exploration->done, planned(exploration), result);
+  take_results(exploration, records, attempt, run->is_one_test);
+  g_autofree char *progress = attempt_describe(attempt);
+  say("[%zu/%zu] %s", ++exploration->done, planned(exploration), progress);
 }
 
 static void try_sites(struct exploration *exploration) {
@@ -160,6 +166,7 @@ int explore_command(const struct request *request) {
   const char *runtime = runtime_named("--runtime", request->runtime);
   g_auto(GStrv) environment = command_environment(request, runtime);
   struct exploration exploration = {.request = request,
+                                    .runtime = runtime,
                                     .environment = environment,
                                     .report = report,
                                     .known_keys = known_keys,
@@ -167,7 +174,6 @@ int explore_command(const struct request *request) {
   struct trials *trials = &exploration.trials;
   trials_begin(trials, request);
   list_sites(&exploration);
-  check_runtimes(exploration.listing.run.folder, runtime, trials->run.gaps);
   try_sites(&exploration);
   attempts_report(attempts, report, trials->run.gaps);
   trials_end(trials, report);

@@ -1,0 +1,8 @@
+// The runs whose records `hiperr report` finds. A shard is a run that lies in no other.
+#pragma once
+
+#include "cli/analysis/findings/report.h"
+
+// Tells the report of the shards in and below the folders: their stored gaps, and which saw nothing or lack
+// records.
+void shards_judge(char **folders, struct report *report);
