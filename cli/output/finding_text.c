@@ -116,13 +116,21 @@ static void add_spread(GString *text, const struct finding *finding, bool name_p
 
 void add_finding_text(GString *text, const struct finding *finding, bool name_programs, bool in_colour) {
   enum severity severity = finding->first.severity;
-  const char *colour = severity == SEVERITY_ERROR ? "\033[1;31m" : "\033[1;35m";
+  const char *colour = severity == SEVERITY_ERROR     ? "\033[1;31m"
+                       : severity == SEVERITY_WARNING ? "\033[1;35m"
+                                                      : "\033[1m";
   g_string_append_printf(text, "hiperr: %s%s:%s ", in_colour ? colour : "", severity_name(severity),
                          in_colour ? "\033[0m" : "");
   add_line(text, "%s", incident_headline(&finding->first));
   add_labels(text, &finding->first);
   add_spread(text, finding, name_programs);
-  add_line(text, "  fix: %s", finding->first.fix);
+  const struct incident *first = &finding->first;
+  for (const char *line = first->explanation; line && *line; line = strchr(line, '\n') + 1)
+    add_line(text, "  why: %.*s", (int)strcspn(line, "\n"), line);
+  if (first->doubt)
+    add_line(text, "  unknown: %s", first->doubt);
+  if (first->fix)
+    add_line(text, "  fix: %s", first->fix);
 }
 
 bool wants_colour(FILE *out) {

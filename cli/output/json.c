@@ -55,6 +55,29 @@ static json_t *json_site(const struct site *site) {
   return object;
 }
 
+// The sites that have no field of their own.
+static json_t *json_related(const struct incident *incident) {
+  json_t *array = json_array();
+  for (const struct label *label = incident->labels; label < incident->labels + incident->label_count;
+       label++) {
+    if (label->site == incident->origin || label->site == incident->reader)
+      continue;
+    json_t *object = json_site(label->site);
+    json_object_set_new(object, "role", json_text(label->role));
+    json_object_set_new(object, "message", json_text(label->action));
+    json_array_append_new(array, object);
+  }
+  return array;
+}
+
+static json_t *json_lines(const char *text) {
+  json_t *array = json_array();
+  g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+  for (char **line = lines; *line && line[1]; line++)
+    json_array_append_new(array, json_text(*line));
+  return array;
+}
+
 static json_t *json_finding(const struct finding *finding) {
   const struct incident *first = &finding->first;
   json_t *ranks = json_array();
@@ -67,7 +90,8 @@ static json_t *json_finding(const struct finding *finding) {
   json_object_set_new(object, "severity", json_text(severity_name(first->severity)));
   json_object_set_new(object, "error", json_text(first->error));
   json_object_set_new(object, "count", json_amount(first->count));
-  json_object_set_new(object, "fingerprint", json_text(fingerprint_text(finding->fingerprint)));
+  json_object_set_new(object, "fingerprint",
+                      json_text(first->kind == KIND_NONE ? NULL : fingerprint_text(finding->fingerprint)));
   json_object_set_new(object, "in_baseline", json_boolean(finding->in_baseline));
   json_object_set_new(object, "injected", json_boolean(first->flags & FAILURE_INJECTED));
   json_object_set_new(object, "limited", json_boolean(first->flags & FAILURE_LIMITED));
@@ -75,11 +99,14 @@ static json_t *json_finding(const struct finding *finding) {
   json_object_set_new(object, "kernel", json_text(first->kernel));
   json_object_set_new(object, "message", json_text(incident_headline(first)));
   json_object_set_new(object, "fix", json_text(first->fix));
+  json_object_set_new(object, "unknown", json_text(first->doubt));
+  json_object_set_new(object, "explanation", json_lines(first->explanation));
   json_object_set_new(object, "unseen", json_boolean(first->flags & FAILURE_UNSEEN));
   json_object_set_new(object, "previous", json_site(incident_site(first, "previous")));
   json_object_set_new(object, "invalidated_by", json_site(incident_site(first, "invalidated_by")));
   json_object_set_new(object, "origin", json_site(first->origin));
   json_object_set_new(object, "reader", json_site(first->reader));
+  json_object_set_new(object, "related", json_related(first));
   json_object_set_new(object, "processes", json_amount(finding->process_count));
   json_object_set_new(object, "ranks", ranks);
   json_object_set_new(object, "hosts", json_set(finding->hosts));
@@ -87,6 +114,38 @@ static json_t *json_finding(const struct finding *finding) {
   json_object_set_new(object, "tests", json_set(finding->tests));
   json_object_set_new(object, "test_types", json_set(finding->test_types));
   return object;
+}
+
+static json_t *json_findings(const GPtrArray *findings) {
+  json_t *array = json_array();
+  for (guint i = 0; i < findings->len; i++)
+    json_array_append_new(array, json_finding(findings->pdata[i]));
+  return array;
+}
+
+static json_t *json_difference(const struct difference *difference) {
+  json_t *causes = json_array();
+  for (guint i = 0; difference->causes && i < difference->causes->len; i++) {
+    const struct finding *finding = difference->causes->pdata[i];
+    json_array_append_new(causes, json_text(fingerprint_text(finding->fingerprint)));
+  }
+  return json_pack("{so so s[oo] so so}", "test", json_text(difference->test), "within",
+                   json_text(difference->within), "outcomes", json_text(difference->outcomes[0]),
+                   json_text(difference->outcomes[1]), "message", json_text(difference->text), "findings",
+                   causes);
+}
+
+static json_t *json_comparison(const struct compare_result *comparison) {
+  if (!comparison->verdict)
+    return json_null();
+  json_t *differences = json_array();
+  for (guint i = 0; comparison->differences && i < comparison->differences->len; i++)
+    json_array_append_new(differences,
+                          json_difference(&g_array_index(comparison->differences, struct difference, i)));
+  return json_pack("{s[oo] so so sI so}", "sides", json_text(comparison->sides[0]),
+                   json_text(comparison->sides[1]), "verdict", json_text(comparison->verdict), "message",
+                   json_text(comparison->text), "tests", (json_int_t)comparison->tests, "differences",
+                   differences);
 }
 
 static json_t *json_gaps(const GPtrArray *gaps) {
@@ -129,11 +188,6 @@ static void add_coverage(json_t *document, const struct coverage *coverage) {
 }
 
 bool write_json(const struct report *report, FILE *out) {
-  const GPtrArray *sorted = report->findings;
-  json_t *findings = json_array();
-  for (guint i = 0; i < sorted->len; i++)
-    json_array_append_new(findings, json_finding(sorted->pdata[i]));
-
   json_t *sites = json_array();
   for (guint i = 0; i < report->site_results->len; i++)
     json_array_append_new(sites,
@@ -149,7 +203,9 @@ bool write_json(const struct report *report, FILE *out) {
   json_object_set_new(document, "gaps", json_gaps(report->gaps));
   json_object_set_new(document, "suppressed", json_count(g_hash_table_size(report->suppressed)));
   json_object_set_new(document, "notes", notes);
-  json_object_set_new(document, "findings", findings);
+  json_object_set_new(document, "findings", json_findings(report->findings));
+  json_object_set_new(document, "non_findings", json_findings(report->non_findings));
+  json_object_set_new(document, "comparison", json_comparison(&report->comparison));
   json_object_set_new(document, "sites", sites);
   return json_write_document(document, out);
 }

@@ -73,6 +73,28 @@ static void add_site_result(struct junit_suite *suite, const struct site_result 
   add_case(suite, (struct junit_case){"hiperr.explore", name, results[site->status], NULL, message, text});
 }
 
+static void add_difference(struct junit_suite *suite, const struct difference *difference) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  add_line(text, "%s", difference->text);
+  for (guint i = 0; difference->causes && i < difference->causes->len; i++)
+    add_finding_text(text, difference->causes->pdata[i], true, false);
+  g_autofree char *name = difference->test ? g_strjoin(" in ", difference->test, difference->within, NULL)
+                                           : g_strdup(difference->text);
+  add_case(suite, (struct junit_case){"hiperr.compare", name, RESULT_FAILED, "differs", difference->text,
+                                      text->str});
+}
+
+static void add_comparison(struct junit_suite *suite, const struct compare_result *comparison) {
+  for (guint i = 0; comparison->differences && i < comparison->differences->len; i++)
+    add_difference(suite, &g_array_index(comparison->differences, struct difference, i));
+  enum junit_result result = g_str_equal(comparison->verdict, "same")   ? RESULT_PASSED
+                             : g_str_equal(comparison->verdict, "none") ? RESULT_ERROR
+                                                                        : RESULT_FAILED;
+  g_autofree char *text = printable(comparison->text);
+  add_case(suite, (struct junit_case){"hiperr.compare", "verdict", result, comparison->verdict,
+                                      comparison->text, text});
+}
+
 static void add_gaps(GString *text, const GPtrArray *gaps) {
   for (guint i = 0; i < gaps->len; i++)
     add_gap_line(text, gaps->pdata[i]);
@@ -86,6 +108,8 @@ static void add_notes(GString *text, const GPtrArray *notes) {
 static void add_observation(struct junit_suite *suite, const struct report *report) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GString) notes = g_string_new(NULL);
+  for (guint i = 0; i < report->non_findings->len; i++)
+    add_finding_text(notes, report->non_findings->pdata[i], true, false);
   add_notes(notes, report->notes);
   add_notes(notes, report->unused_suppressions);
   add_gaps(report_can_vouch(report) ? notes : text, report->gaps);
@@ -110,6 +134,8 @@ bool write_junit(const struct report *report, FILE *out) {
     add_finding(&suite, report->findings->pdata[i], &report->options);
   for (guint i = 0; i < report->site_results->len; i++)
     add_site_result(&suite, &g_array_index(report->site_results, struct site_result, i));
+  if (report->comparison.verdict)
+    add_comparison(&suite, &report->comparison);
   add_observation(&suite, report);
 
   const unsigned *counts = suite.counts;

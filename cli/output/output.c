@@ -91,6 +91,12 @@ bool outputs_write(const struct report *report, GError **error) {
     const char *path = path_of(format, &report->options);
     if (!path)
       continue;
+    if (is_same_path(path, report->options.baseline) && !report_is_whole(report)) {
+      all_written =
+          all_written && refuse(error, "%s: the baseline %s is kept, as hiperr did not see a whole run",
+                                format->option, path);
+      continue;
+    }
     // /dev/stdout may lead to a file that holds the command's output.
     FILE *out = fopen(path, g_str_has_prefix(path, "/dev/std") ? "ae" : "we");
     bool written = out && format->write(report, out);

@@ -68,6 +68,10 @@ static void add_story(json_t *result, const struct source_root *root, const stru
     add_label(message, related, root, &incident->labels[i]);
   }
   message->str[second_sentence] = g_ascii_toupper(message->str[second_sentence]);
+  if (incident->doubt) {
+    g_string_append(message, ". Unknown: ");
+    append_plain(message, incident->doubt);
+  }
   g_string_append(message, ". Fix: ");
   append_plain(message, incident->fix);
   json_object_set_new(result, "message", json_pack("{ss+}", "text", message->str, "."));
@@ -119,6 +123,10 @@ static json_t *invocation(const struct report *report) {
                           json_pack("{ss s{so} so}", "level", report_can_vouch(report) ? "warning" : "error",
                                     "descriptor", "id", json_text(gap->cause), "message",
                                     plain_message(gap->message)));
+  }
+  for (guint i = 0; i < report->non_findings->len; i++) {
+    const struct incident *note = &((const struct finding *)report->non_findings->pdata[i])->first;
+    add_note(notifications, intern_printf("%s, at %s", note->meaning, handler_text(note->subject)));
   }
   for (guint i = 0; i < report->notes->len; i++)
     add_note(notifications, report->notes->pdata[i]);

@@ -37,6 +37,17 @@ static void add_findings(GString *text, const struct report *report, bool in_col
              plural(beyond_limit), MAX_FINDINGS);
 }
 
+static void add_non_findings(GString *text, const struct report *report, bool in_colour) {
+  const GPtrArray *noted = report->non_findings;
+  guint shown = report->options.explain ? noted->len : MIN(noted->len, MAX_NOTES);
+  for (guint i = 0; i < shown; i++) {
+    add_finding_text(text, noted->pdata[i], report->coverage.processes > 1, in_colour);
+    g_string_append_c(text, '\n');
+  }
+  if (shown < noted->len)
+    add_line(text, "hiperr: not shown: %u more notes on failures; --json lists all", noted->len - shown);
+}
+
 static void add_notes(GString *text, const struct report *report) {
   const GPtrArray *notes = report->notes, *unused = report->unused_suppressions;
   for (guint i = 0; i < MIN(notes->len, MAX_NOTES); i++)
@@ -145,6 +156,7 @@ void add_summary(GString *text, const struct report *report) {
 void print_report(const struct report *report) {
   g_autoptr(GString) text = g_string_new(NULL);
   add_findings(text, report, wants_colour(stderr));
+  add_non_findings(text, report, wants_colour(stderr));
   if (report->options.gen_suppressions)
     add_suppressions(text, report);
   add_notes(text, report);

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import harness
 from support.programs import build, record
-from support.records import Records
+from support.records import PERMANENT, Records
 from support.reports import report
 
 HERE = Path(__file__).parent
@@ -82,10 +82,25 @@ def test_a_baseline_can_be_renewed_in_place_and_may_have_a_bom(tmp_path):
     baseline = save_baseline(records, tmp_path / "baseline.json")
     baseline.write_bytes(b"\xef\xbb\xbf" + baseline.read_bytes().replace(b"\n", b"\r\n"))
     process = harness.hiperr(
-        "report", "--error-exitcode", "9", "--allow-gaps", "--baseline", baseline, "--json", baseline, records
+        "report", "--error-exitcode", "9", "--baseline", baseline, "--json", baseline, records
     )
     assert process.returncode == 0
     assert len(json.loads(baseline.read_text())["findings"]) == 1
+
+
+@pytest.mark.parametrize("flaw", ["no calls", "no GPU", "a gap"])
+def test_a_baseline_is_not_replaced_by_the_report_of_a_run_that_was_not_seen(flaw, tmp_path):
+    baseline = save_baseline(Records().stale().save(tmp_path / "old"), tmp_path / "baseline.json")
+    known = baseline.read_text()
+    records = Records()
+    if flaw != "no calls":
+        records.failure(records.site("hipInit", 0x10), PERMANENT if flaw == "no GPU" else 0)
+        records.save(tmp_path / "new", dropped=flaw == "a gap")
+    (tmp_path / "new").mkdir(exist_ok=True)
+    options = [] if flaw == "a gap" else ["--allow-gaps"]
+    process = harness.hiperr("report", *options, "--baseline", baseline, "--json", baseline, tmp_path / "new")
+    assert (process.returncode, baseline.read_text()) == (125, known)
+    assert f"the baseline {baseline} is kept" in process.stderr
 
 
 @pytest.mark.parametrize(

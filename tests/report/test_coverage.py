@@ -70,7 +70,7 @@ def test_with_the_binary_found_the_gap_gives_way_to_the_finding(without_its_bina
 
 
 def test_a_failing_finding_outranks_a_gap(tmp_path):
-    process, document = report(Records().stale().save(tmp_path), *GATE)
+    process, document = report(Records().stale().save(tmp_path, dropped=1), *GATE)
     assert (process.returncode, document["complete"]) == (9, False)
 
 

@@ -51,8 +51,8 @@ HISTORIES = {
 def test_history(flags, steps, expected, tmp_path):
     records = Records()
     node = records.failure(records.site("hipMalloc", 0x10), flags)
-    for offset, step in enumerate(steps, 0x20):
-        node = records.step(node, records.site("hipGetLastError", offset), step)
+    for offset, step in enumerate(steps, 2):
+        node = records.step(node, records.site("hipGetLastError", 16 * offset), step)
     assert report(records.save(tmp_path))[1].counts == [(kind, 1) for kind in expected]
 
 
@@ -95,7 +95,7 @@ def test_a_cuda_program_hears_of_cuda_alone(tmp_path):
     for offset, (flags, step) in enumerate(
         [(0, STICKY_READ), (CHEVRON, STICKY_READ), (NOT_READY, LEGACY_READ), (0, 0)], 1
     ):
-        failure = records.failure(records.site("cudaMalloc", offset), flags, "cudaErrorMemoryAllocation")
+        failure = records.failure(records.site("cudaMalloc", 16 * offset), flags, "cudaErrorMemoryAllocation")
         records.step(failure, reader, step)
     process, document = report(records.save(tmp_path))
     assert document.kinds == ["stale", "lost", "not-ready", "leak"]
@@ -143,5 +143,5 @@ def test_a_failure_from_an_unseen_call_lies_between_the_two_that_were_seen(tmp_p
 def test_a_warning_fails_a_gate_only_on_request(fail_on, status, tmp_path):
     records = Records()
     records.failure(records.site("hipMalloc", 0x10))
-    process, _ = report(records.save(tmp_path), "--error-exitcode", "9", "--fail-on", fail_on, "--allow-gaps")
+    process, _ = report(records.save(tmp_path), "--error-exitcode", "9", "--fail-on", fail_on)
     assert process.returncode == status

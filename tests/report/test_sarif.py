@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from support.programs import build, line_of, record
-from support.records import Records
-from support.reports import report
+from support.records import CHEVRON, Records
+from support.reports import WITH_STAND_IN, report
 
 HERE = Path(__file__).parent
 SOURCE = HERE / "two_sites.c"
@@ -29,7 +29,7 @@ def place(location):
 
 def test_every_rule_is_described(tmp_path):
     rules = sarif(tmp_path, tmp_path)[0]["tool"]["driver"]["rules"]
-    kinds = {"stale", "lost", "changed", "overcommit", "not-ready", "cross-test", "leak"}
+    kinds = {"stale", "lost", "changed", "crash", "overcommit", "not-ready", "cross-test", "leak"}
     assert {rule["id"] for rule in rules} == kinds
     for rule in rules:
         for part in ("shortDescription", "fullDescription", "help"):
@@ -38,9 +38,9 @@ def test_every_rule_is_described(tmp_path):
 
 def test_results_are_whole_even_without_a_line_or_a_module(tmp_path):
     records = Records().stale()
-    records.failure(records.site("hipMalloc"))
+    records.failure(records.site("hipLaunchKernel"), CHEVRON)
     shutil.copy(HERE / "stored/version1.hiperr", tmp_path)
-    run, document = sarif(records.save(tmp_path), tmp_path)
+    run, document = sarif(records.save(tmp_path), tmp_path, *WITH_STAND_IN)
     assert len(run["results"]) == 7
     for result, finding in zip(run["results"], document["findings"], strict=True):
         assert (

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from support.reports import report
+from support.reports import WITH_STAND_IN, report
 
 HERE = Path(__file__).parent
 STORED = HERE / "stored"
@@ -24,9 +24,9 @@ def assert_holds(actual, expected):
 
 
 def test_the_record_file_gives_the_stored_report():
-    process, document = report(STORED)
+    process, document = report(STORED, *WITH_STAND_IN)
     assert_holds(document, EXPECTED | {"complete": False})
-    assert document.causes == ["missing-binary", "second-runtime"]  # that release made no gap of these
+    assert document.causes == ["second-runtime"]  # that release made only a note of it
     assert ": in app: a second copy of the runtime was loaded;" in process.stderr
     assert process.stderr.startswith(
         "hiperr: error: stale hipErrorOutOfMemory (from the memory limit): "
@@ -40,22 +40,24 @@ def test_the_record_file_gives_the_stored_report():
 
 
 def test_the_report_is_a_baseline():
-    _, document = report(STORED, "--baseline", STORED / "version1.json")
+    _, document = report(STORED, *WITH_STAND_IN, "--baseline", STORED / "version1.json")
     assert [finding["in_baseline"] for finding in document["findings"]] == [True] * 5
 
 
 def test_every_suppression_applies():
-    process, document = report(STORED, "--suppressions", STORED / "version1.supp")
+    process, document = report(STORED, *WITH_STAND_IN, "--suppressions", STORED / "version1.supp")
     assert (document["findings"], document["suppressed"]) == ([], 5)
     assert "unused" not in process.stderr
 
 
 def test_records_of_version_2_give_the_stored_report_which_is_a_baseline(tmp_path):
     shutil.copy(STORED / "version2.records", tmp_path / "app.hiperr")
-    assert_holds(report(tmp_path)[1], json.loads((STORED / "version2.json").read_text()))
-    _, document = report(tmp_path, "--baseline", STORED / "version2.json")
+    stored = json.loads((STORED / "version2.json").read_text())
+    assert stored["gaps"].pop()["cause"] == "missing-binary"
+    assert_holds(report(tmp_path, *WITH_STAND_IN)[1], stored)
+    _, document = report(tmp_path, *WITH_STAND_IN, "--baseline", STORED / "version2.json")
     assert [finding["in_baseline"] for finding in document["findings"]] == [True] * 3
-    _, document = report(tmp_path, "--suppressions", STORED / "version2.supp")
+    _, document = report(tmp_path, *WITH_STAND_IN, "--suppressions", STORED / "version2.supp")
     assert (document["findings"], document["suppressed"]) == ([], 3)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import harness
 from support.programs import build, line_of, record
-from support.records import Records
-from support.reports import generated_for, report
+from support.records import CHEVRON, Records
+from support.reports import STAND_IN, WITH_STAND_IN, generated_for, report
 
 HERE = Path(__file__).parent
 SOURCE = HERE / "two_sites.c"
@@ -19,9 +19,9 @@ def records(tmp_path_factory):
     return record(folder / "records", build(folder / "app", SOURCE, "-g"))
 
 
-def suppress(records, content, tmp_path):
+def suppress(records, content, tmp_path, *options):
     (tmp_path / "a.supp").write_bytes(content.encode())
-    return report(records, "--suppressions", tmp_path / "a.supp", "--error-exitcode", "9")
+    return report(records, "--suppressions", tmp_path / "a.supp", "--error-exitcode", "9", *options)
 
 
 @pytest.mark.parametrize(
@@ -67,12 +67,12 @@ def test_naming_one_caller_leaves_the_others(tmp_path):
 
 
 def test_generated_lines_suppress_their_findings(records, tmp_path):
-    odd = Records(module="/opt/lib #1\n\udcff.so").stale()
+    odd = Records(module=shutil.copy(STAND_IN, tmp_path / "lib #1\n\udcff.so")).stale()
     odd.failure(odd.site("hipMalloc", 0x30, test="test_a.py::test_b[ # \x1b]"))
     for folder, count in [(records, 2), (odd.save(tmp_path), 2), (HERE / "stored", 5)]:
-        lines = generated_for(folder)
+        lines = generated_for(folder, *WITH_STAND_IN)
         assert len(lines.splitlines()) == 1 + count
-        process, document = suppress(folder, lines, tmp_path)
+        process, document = suppress(folder, lines, tmp_path, *WITH_STAND_IN)
         assert document["findings"] == []
         assert "unused" not in process.stderr
 
@@ -97,8 +97,10 @@ def test_generated_lines_tell_files_of_one_name_apart(tmp_path):
 
 
 def test_no_line_is_generated_that_would_hide_every_ctypes_call(tmp_path):
-    lines = generated_for(Records(module="/usr/lib/libffi.so.8").stale().save(tmp_path))
-    assert "# none for the stale finding of hipMalloc" in lines
+    records = Records(module="/opt/lib/libffi.so.8")
+    records.failure(records.site("hipLaunchKernel", 0x10), CHEVRON)
+    lines = generated_for(records.save(tmp_path))
+    assert "# none for the lost finding of hipLaunchKernel" in lines
     assert suppress(tmp_path, lines, tmp_path)[1]["suppressed"] == 0
 
 

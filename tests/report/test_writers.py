@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from support import harness
 from support.records import Records
-from support.reports import report, write_all
+from support.reports import STAND_IN, WITH_STAND_IN, report, write_all
 
 HERE = Path(__file__).parent
 HOSTILE = "a\"'<b>&]]>{0}[x](y)\x1b[31m\x07\n\u202e\uffff\udcff é"
@@ -19,7 +19,8 @@ SPELLED_OUT = "a\"'<b>&]]>{0}[x](y)\\x1b[31m\\x07\\x0a\\xe2\\x80\\xae\\xef\\xbf\
 
 def test_hostile_names_stay_text(tmp_path):
     records = Records(host=HOSTILE, program=HOSTILE, module=f"/opt/{HOSTILE}").stale(test=HOSTILE)
-    text, document, suite, run = write_all(records.save(tmp_path), tmp_path)
+    shutil.copy(STAND_IN, tmp_path / HOSTILE)
+    text, document, suite, run = write_all(records.save(tmp_path), tmp_path, "--sysroot", tmp_path)
     assert f"in {SPELLED_OUT}," in text
     assert all(line.isprintable() for line in text.split("\n"))
     assert document["findings"][0]["reader"]["test"] == HOSTILE.replace("\udcff", "\ufffd")
@@ -37,7 +38,7 @@ def test_hostile_names_stay_text(tmp_path):
 )
 def test_junit_fails_what_a_gate_would_and_keeps_the_text_of_the_rest(options, failures, tmp_path):
     shutil.copy(HERE / "stored/version1.hiperr", tmp_path)
-    _, _, suite, _ = write_all(tmp_path, tmp_path, *options)
+    _, _, suite, _ = write_all(tmp_path, tmp_path, *WITH_STAND_IN, *options)
     for total, path in [
         ("tests", "*"),
         ("failures", "*/failure"),
@@ -61,7 +62,7 @@ def test_a_thousand_findings_do_not_flood_the_terminal(tmp_path):
     one_origin, many_origins = Records(), Records()
     for number in range(1000):
         one_origin.stale(test=f"test_{number}")
-        many_origins.stale(origin=number + 1)
+        many_origins.stale(origin=16 * (number + 1))
     for records, shown in [(one_origin, 5), (many_origins, 100)]:
         process, document = report(records.save(tmp_path))
         assert len({finding["fingerprint"] for finding in document["findings"]}) == 1000

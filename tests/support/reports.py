@@ -5,7 +5,11 @@ import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support.harness import hiperr, on
+from support.harness import BUILD, hiperr, on
+
+# A binary that uses every result. It stands in for the one that the stored records name.
+STAND_IN = BUILD / "tests/report/libapp.so"
+WITH_STAND_IN = ["--sysroot", STAND_IN.parent]
 
 
 class Report(dict):
@@ -48,6 +52,6 @@ def write_all(records, folder, *args):
     return process.stderr, document, ElementTree.parse(folder / "r.xml").find("testsuite"), run
 
 
-def generated_for(records):
-    text = report(records, "--gen-suppressions")[0].stderr
+def generated_for(records, *args):
+    text = report(records, "--gen-suppressions", *args)[0].stderr
     return text[text.index("# Suppressions") :].split("\nhiperr:")[0]

@@ -14,7 +14,8 @@ static const void *identity_of(const struct site *site) {
 // needs one fix.
 static char *finding_key(const struct incident *incident) {
   const struct site *counterpart = incident->counterpart;
-  return g_strdup_printf("%d %p %p %p %p %p %p", incident->kind, incident->condition, incident->error,
+  return g_strdup_printf("%d %s %p %p %p %p %p", incident->kind,
+                         incident->condition ? incident->condition : "", incident->error,
                          identity_of(incident->subject), identity_of(incident->previous),
                          identity_of(counterpart), counterpart ? counterpart->test : NULL);
 }
@@ -43,6 +44,11 @@ void finding_table_add(GHashTable *table, const struct incident *incident, const
     finding->first.count = 0;
     finding->has_unnamed_reader = incident->reader && !incident->reader->test;
     g_hash_table_insert(table, g_steal_pointer(&key), finding);
+  }
+  if (finding->first.doubt && !incident->doubt) {
+    struct incident certain = *incident;
+    certain.count = finding->first.count;
+    finding->first = certain;
   }
   struct run_counts *latest = &finding->latest;
   if (latest->run != process->run)

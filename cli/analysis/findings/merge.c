@@ -1,6 +1,7 @@
 // Merges what the records of one process hold into a report.
 #include "cli/analysis/findings/report.h"
 #include "cli/analysis/findings/suppressions.h"
+#include "cli/analysis/judge/allocations.h"
 #include "cli/analysis/judge/judge.h"
 #include "cli/analysis/records/folder.h"
 #include "cli/numbers.h"
@@ -11,7 +12,7 @@ struct merge {
   struct report *report;
   struct process process;
   bool is_on_cuda, has_no_gpu;
-  GHashTable *missing_binaries; // a text set
+  GHashTable *missing_binaries, *unread_scripts; // text sets: why a result could not be judged
 };
 
 static void add_note(const struct merge *merge, const char *text) {
@@ -29,15 +30,20 @@ static void merge_note(struct merge *merge, const struct entry *note) {
     add_note(merge, sentence);
 }
 
+static void read_process(struct merge *merge, const struct entry *entry) {
+  if (entry->type != RECORD_PROCESS)
+    return;
+  merge->process.host = entry->text[PROCESS_HOST];
+  merge->process.program = entry->text[PROCESS_PROGRAM];
+  merge->process.rank = entry->process->rank;
+  merge->is_on_cuda = entry->process->release == RELEASE_CUDA;
+}
+
 static void read_circumstances(struct merge *merge, const struct record_file *file) {
   for (guint i = 0; i < file->entries->len; i++) {
     const struct entry *entry = &g_array_index(file->entries, struct entry, i);
-    if (entry->type == RECORD_PROCESS) {
-      merge->process.host = entry->text[PROCESS_HOST];
-      merge->process.program = entry->text[PROCESS_PROGRAM];
-      merge->process.rank = entry->process->rank;
-      merge->is_on_cuda = entry->process->release == RELEASE_CUDA;
-    } else if (entry->type == RECORD_NOTE) {
+    read_process(merge, entry);
+    if (entry->type == RECORD_NOTE) {
       merge_note(merge, entry);
     } else if (entry->type == RECORD_FAILURE) {
       merge->has_no_gpu |= (entry->failure->flags & FAILURE_PERMANENT) != 0;
@@ -76,30 +82,60 @@ static void merge_coverage(const struct merge *merge, const struct record_covera
 static void merge_incident(void *context, const struct incident *incident) {
   const struct merge *merge = context;
   struct report *report = merge->report;
+  if (incident->kind == KIND_LOST && incident->flags & FAILURE_INJECTED &&
+      g_hash_table_contains(report->crashes, incident->origin->identity))
+    return;
   bool is_suppressed = report->suppressions && suppressions_match(report->suppressions, incident);
   finding_table_add(is_suppressed ? report->suppressed : report->merged, incident, &merge->process);
   g_clear_pointer(&report->findings, g_ptr_array_unref);
 }
 
-static void merge_site(void *context, const struct site *site) {
+static void merge_non_finding(void *context, const struct incident *note) {
   const struct merge *merge = context;
-  text_set_add(merge->report->coverage.tests, site->test);
-  text_set_add(merge->missing_binaries, site->missing);
+  finding_table_add(merge->report->noted, note, &merge->process);
+}
+
+static void merge_site(void *context, const struct site *site) {
+  text_set_add(((const struct merge *)context)->report->coverage.tests, site->test);
+}
+
+static void merge_missing_evidence(void *context, const struct site *site) {
+  const struct merge *merge = context;
+  text_set_add(site->missing ? merge->missing_binaries : merge->unread_scripts, site->result.reason);
+}
+
+static void add_gaps_of_evidence(const struct merge *merge, enum gap_cause cause, GHashTable *set) {
+  g_autoptr(GPtrArray) reasons = text_set_sorted(set);
+  for (guint i = 0; i < reasons->len; i++)
+    add_gap(merge->report->gap_set, cause, merge->process.program, "a failure is not judged: its result %s",
+            (const char *)reasons->pdata[i]);
 }
 
 static void merge_incidents(struct merge *merge, const struct record_file *file) {
-  struct report *report = merge->report;
   g_autoptr(GHashTable) missing_binaries = merge->missing_binaries = text_set_new();
+  g_autoptr(GHashTable) unread_scripts = merge->unread_scripts = text_set_new();
   judge_process(&(struct judge){.file = file,
-                                .sites = report->sites,
+                                .sites = merge->report->sites,
+                                .explains = merge->report->options.explain,
                                 .context = merge,
                                 .found = merge_incident,
-                                .relied_on = merge_site});
+                                .noted = merge_non_finding,
+                                .relied_on = merge_site,
+                                .lacks_evidence = merge_missing_evidence});
+  add_gaps_of_evidence(merge, GAP_MISSING_BINARY, missing_binaries);
+  add_gaps_of_evidence(merge, GAP_UNREAD_SCRIPT, unread_scripts);
+}
 
-  g_autoptr(GPtrArray) reasons = text_set_sorted(missing_binaries);
-  for (guint i = 0; i < reasons->len; i++)
-    add_gap(report->gap_set, GAP_MISSING_BINARY, merge->process.program,
-            "%s, so it is unknown whether its failures were checked", (const char *)reasons->pdata[i]);
+void report_add_crash(struct report *report, const struct record_file *file, const struct site *allocation,
+                      uint64_t bytes, const char *ending, const char *keys) {
+  struct merge merge = {
+      .report = report,
+      .process = {.number = report->coverage.processes + 1, .run = report->run, .rank = -1}};
+  if (file)
+    read_process(&merge, &g_array_index(file->entries, struct entry, 0));
+  struct incident crash = crash_incident(allocation, bytes, ending, keys);
+  merge_incident(&merge, &crash);
+  g_hash_table_add(report->crashes, (void *)allocation->identity);
 }
 
 void report_add_file(struct report *report, const struct record_file *file) {

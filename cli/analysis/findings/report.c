@@ -37,6 +37,8 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .coverage = {.tests = text_set_new(), .running_calls = text_set_new()},
       .merged = finding_table_new(),
       .suppressed = finding_table_new(),
+      .noted = finding_table_new(),
+      .crashes = g_hash_table_new(NULL, NULL),
       .left_out = g_hash_table_new(NULL, NULL),
       .note_set = text_set_new(),
       .gap_set = gaps_new(),
@@ -94,6 +96,10 @@ void report_add_site_result(struct report *report, const struct site_result *res
   g_array_append_vals(report->site_results, result, 1);
 }
 
+void report_set_comparison(struct report *report, const struct compare_result *comparison) {
+  report->comparison = *comparison;
+}
+
 void report_conclude(struct report *report) {
   if (!report->coverage.processes && !gaps_count(report->gap_set))
     add_gap(
@@ -101,6 +107,7 @@ void report_conclude(struct report *report) {
         "the command may not use HIP, link its runtime statically, load it with RTLD_DEEPBIND, be setuid, "
         "or start the program without LD_PRELOAD (sudo, env -i, a container, another host)");
   report_findings(report);
+  report->non_findings = finding_table_sorted(report->noted);
   report->gaps = gaps_sorted(report->gap_set);
   report->notes = text_set_sorted(report->note_set);
   report->unused_suppressions = g_ptr_array_new();
@@ -110,6 +117,12 @@ void report_conclude(struct report *report) {
 
 bool report_can_vouch(const struct report *report) {
   return report->coverage.processes && (report->options.allow_gaps || !gaps_count(report->gap_set));
+}
+
+bool report_is_whole(const struct report *report) {
+  const struct coverage *coverage = &report->coverage;
+  return report_can_vouch(report) && coverage->processes_without_gpu < coverage->processes &&
+         !coverage->cut_short_by;
 }
 
 int report_exit_status(struct report *report, int status) {

@@ -19,6 +19,23 @@ struct site_result {
   enum site_status status; // its JUnit case passes, fails or is skipped
 };
 
+// One way in which the two runs of `hiperr compare` differ. The texts are interned.
+struct difference {
+  const char *test;        // NULL for the totals or the exit status
+  const char *within;      // the test of CTest's that ran it, or NULL
+  const char *outcomes[2]; // "passed", "exit status 1"
+  const char *text;        // the sentence
+  GPtrArray *causes;       // const struct finding *; may be empty
+};
+
+struct compare_result {
+  const char *sides[2]; // "legacy", "sticky"
+  const char *verdict;  // "same", "differs", "fails" or "none"
+  const char *text;
+  size_t tests;
+  GArray *differences; // struct difference
+};
+
 // What was seen of the run.
 struct coverage {
   size_t processes;      // that called HIP
@@ -41,15 +58,18 @@ struct report {
 
   unsigned run;
   struct coverage coverage;
-  GHashTable *merged, *suppressed; // finding tables
-  GHashTable *left_out;            // the findings that the text only counts
+  GHashTable *merged, *suppressed, *noted; // finding tables
+  GHashTable *left_out;                    // the findings that the text only counts
   GHashTable *note_set;
   struct gaps *gap_set;
-  GArray *site_results; // struct site_result
+  GArray *site_results;             // struct site_result
+  GHashTable *crashes;              // the identities of the sites that have a `crash`
+  struct compare_result comparison; // all zero but under compare
 
   // The writers read these, which report_conclude makes.
-  GPtrArray *findings; // const struct finding *, errors first
-  GPtrArray *gaps;     // const struct gap *
+  GPtrArray *findings;     // const struct finding *, errors first
+  GPtrArray *non_findings; // the same, of the failures that are only noted
+  GPtrArray *gaps;         // const struct gap *
   GPtrArray *notes, *unused_suppressions;
 };
 
@@ -75,6 +95,13 @@ void report_require_gpu(const struct report *report, struct gaps *gaps);
 void report_cut_short(struct report *report, const char *cause);
 // Goes into the JSON and JUnit files, but neither into the text nor into the exit status.
 void report_add_site_result(struct report *report, const struct site_result *result);
+// The same for the result of compare. Its arrays must stay.
+void report_set_comparison(struct report *report, const struct compare_result *comparison);
+// Adds a `crash`: with the failures of `keys`, the last of them at `allocation`, the command ended with
+// `ending`, as in "signal 6 (Aborted)". `file` is that of the process which allocated, or NULL. Call it
+// before that run's files are added, so that the crash takes the place of a `lost`.
+void report_add_crash(struct report *report, const struct record_file *file, const struct site *allocation,
+                      uint64_t bytes, const char *ending, const char *keys);
 
 size_t report_process_count(const struct report *report);
 // The unsuppressed findings so far. Valid until more is added.
@@ -87,6 +114,8 @@ void report_conclude(struct report *report);
 
 // Whether hiperr can vouch for the run: it saw a HIP call, and there is no gap or gaps are allowed.
 bool report_can_vouch(const struct report *report);
+// Whether it holds all findings of a whole run, so that it can take a baseline's place.
+bool report_is_whole(const struct report *report);
 // `status` if there is no gate or it passes, error_exitcode if a finding fails it, and otherwise 125 if the
 // report cannot vouch for the run.
 int report_exit_status(struct report *report, int status);

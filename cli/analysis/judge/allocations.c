@@ -1,8 +1,26 @@
-// Finds `overcommit`.
+#include "cli/analysis/judge/allocations.h"
+
 #include "cli/analysis/judge/judge.h"
 #include "cli/analysis/judge/wording.h"
 #include "cli/text.h"
 #include "common/model.h"
+
+struct incident crash_incident(const struct site *allocation, uint64_t bytes, const char *ending,
+                               const char *keys) {
+  struct incident incident = incident_new(KIND_CRASH, allocation, 1);
+  incident.error = runs_on_cuda(allocation) ? "cudaErrorMemoryAllocation" : "hipErrorOutOfMemory";
+  incident.flags = FAILURE_INJECTED;
+  incident.bytes = bytes;
+  incident.meaning = intern_printf("when this allocation fails, the program ends with %s", ending);
+  incident_add_label(&incident,
+                     (struct label){"origin", origin_action("raised by", &incident), allocation, NULL});
+  bool is_dropped = allocation->result.use == USE_DROPPED && !allocation->outputs_examined;
+  incident.fix =
+      intern_printf("%s %s at %s; to repeat it: HIPERR_EXPLORE=%s hiperr run ...",
+                    is_dropped ? "check the result of" : "correct what the program does after a failure of",
+                    allocation->call, handler_text(allocation), keys);
+  return incident;
+}
 
 static void report_overcommit(const struct judge *judge, const struct entry *entry) {
   const struct site *site = judge_site(judge, entry->allocation->site, ERROR_OUT_OF_MEMORY);

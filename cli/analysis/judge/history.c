@@ -9,59 +9,67 @@
 #include "cli/text.h"
 
 enum fact {
-  // Of the failure
+  // Of the failure and its process
   IS_NOT_READY = 1 << 0,
   IS_UNSTORED = 1 << 1,
+  READ_COMES_NEXT = 1 << 2, // in the code, and the records show no step yet
+  WAS_KILLED = 1 << 3,      // while the failure was still stored
   // Of its history so far
-  SEEN = 1 << 2, // the program used it under the legacy rule: the call's result or outputs, or a read
-  CLEARED = 1 << 3,
-  CLEARED_IF_STICKY = 1 << 4, // by a drain that runs only where a Peek finds an error
-  DRAINED_AT_ONCE = 1 << 5,   // the result is dropped, and a drain comes next
-  REPLACED_AT_ONCE = 1 << 6,  // the result is dropped, and another failure comes next
-  RETRIED = 1 << 7,           // replaced by a failure that has the same handler
-  STOPS_PROGRAM = 1 << 8,
-  HAS_FINDING = 1 << 9,
-  // Of one read whose result is used
-  LEGACY_GETS_IT = 1 << 10,
-  STICKY_GETS_IT = 1 << 11,
-  KEPT_LEGACY = 1 << 12, // by HIPERR_LEGACY_FOR
-  ONLY_COMPARED = 1 << 13,
-  IN_OTHER_TEST = 1 << 14,
+  SEEN = 1 << 4,        // the program used it under the legacy rule: the call's result or outputs, or a read
+  MAYBE_SEEN = 1 << 5,  // by a result whose use could not be told
+  NO_EVIDENCE = 1 << 6, // by code that is not at hand
+  CLEARED = 1 << 7,
+  CLEARED_IF_STICKY = 1 << 8, // by a drain that runs only where a Peek finds an error
+  DRAINED_AT_ONCE = 1 << 9,   // the result is dropped, and a drain comes next
+  REPLACED_AT_ONCE = 1 << 10, // the result is dropped, and another failure comes next
+  RETRIED = 1 << 11,          // replaced by a failure that has the same handler
+  STOPS_PROGRAM = 1 << 12,
+  HAS_FINDING = 1 << 13,
+  // Of one read whose result is not dropped
+  LEGACY_GETS_IT = 1 << 14,
+  STICKY_GETS_IT = 1 << 15,
+  KEPT_LEGACY = 1 << 16, // by HIPERR_LEGACY_FOR
+  ONLY_COMPARED = 1 << 17,
+  IN_OTHER_TEST = 1 << 18,
 };
 
-#define NO_FINDING KIND_COUNT
+// Beside the kinds of finding, a row can give one of these.
+enum { FINE = KIND_NONE, STOPPED, KILLED, GAP };
 
-// The first row whose facts all hold decides.
+// The first row whose facts all hold decides. --explain prints its reason.
 struct policy {
   unsigned facts;
-  enum kind kind;
+  int verdict;
   const char *reason;
 };
 
 static const struct policy for_a_read[] = {
-    {ONLY_COMPARED, NO_FINDING, "the read is only compared with another, which works under either rule"},
-    {IS_NOT_READY | STICKY_GETS_IT, NO_FINDING, "the read gets it under both rules"},
-    {IS_NOT_READY | LEGACY_GETS_IT, KIND_NOT_READY, "the read gets it under the legacy rule alone"},
-    {LEGACY_GETS_IT | STICKY_GETS_IT | IN_OTHER_TEST, KIND_CROSS_TEST,
-     "the read is not in the test that left it"},
-    {LEGACY_GETS_IT, NO_FINDING, "the read checks the call that failed"},
-    {KEPT_LEGACY, NO_FINDING, "HIPERR_LEGACY_FOR gives the read the legacy answer"},
-    {CLEARED_IF_STICKY, NO_FINDING, "under the sticky rule, a drain comes before the read"},
-    {STICKY_GETS_IT | SEEN, KIND_STALE,
-     "the program has handled it, and the read gets it under the sticky rule alone"},
-    {0, NO_FINDING, "the program has not seen it before this read"},
+    {ONLY_COMPARED, FINE, "is only compared with another, which works under either rule"},
+    {IS_NOT_READY | STICKY_GETS_IT, FINE, "gets it under both rules"},
+    {IS_NOT_READY | LEGACY_GETS_IT, KIND_NOT_READY, "gets it under the legacy rule alone"},
+    {LEGACY_GETS_IT | STICKY_GETS_IT | IN_OTHER_TEST, KIND_CROSS_TEST, "is not in the test that left it"},
+    {LEGACY_GETS_IT, FINE, "checks the call that failed"},
+    {KEPT_LEGACY, FINE, "gets the legacy answer, by HIPERR_LEGACY_FOR"},
+    {CLEARED_IF_STICKY, FINE, "comes after a drain that runs under the sticky rule"},
+    {STICKY_GETS_IT | SEEN, KIND_STALE, "gets it under the sticky rule alone, after it was handled"},
+    {STICKY_GETS_IT | MAYBE_SEEN, KIND_STALE, "gets it under the sticky rule alone"},
+    {0, FINE, "comes too late to check the call that failed"},
 };
 
 static const struct policy for_the_end[] = {
-    {IS_NOT_READY, NO_FINDING, "a query that is not ready needs no check"},
-    {DRAINED_AT_ONCE, NO_FINDING, "it is dropped on purpose, as a drain follows at once"},
-    {SEEN | HAS_FINDING, NO_FINDING, "a read of it has a finding"},
-    {SEEN | CLEARED, NO_FINDING, "the program sees it, and it is cleared"},
-    {SEEN | CLEARED_IF_STICKY, NO_FINDING, "the program sees it, and drains it where a Peek finds it"},
-    {SEEN | RETRIED, NO_FINDING, "the same line fails again, and only its last failure has to be cleared"},
-    {SEEN | STOPS_PROGRAM, NO_FINDING, "the program stops on it"},
-    {SEEN | IS_UNSTORED, NO_FINDING, "the program sees it, and the runtime does not store it"},
+    {IS_NOT_READY, FINE, "a query that is not ready needs no check"},
+    {DRAINED_AT_ONCE, FINE, "it is dropped on purpose, as a drain follows at once"},
+    {HAS_FINDING, FINE, "a read of it has a finding"},
+    {SEEN | STOPS_PROGRAM, STOPPED, "the program stops on it"},
+    {SEEN | CLEARED, FINE, "the program sees it, and it is cleared"},
+    {SEEN | CLEARED_IF_STICKY, FINE, "the program sees it, and drains it where a Peek finds it"},
+    {SEEN | RETRIED, FINE, "the same line fails again, and only its last failure has to be cleared"},
+    {SEEN | IS_UNSTORED, FINE, "the program sees it, and the runtime does not store it"},
+    {SEEN | WAS_KILLED, KILLED, "the process was killed before it could clear it"},
+    {READ_COMES_NEXT | WAS_KILLED, KILLED, "the process was killed before the read that comes next"},
     {SEEN, KIND_LEAK, "the program sees it, and nothing clears it"},
+    {NO_EVIDENCE, GAP, "the code that may see it is not at hand"},
+    {MAYBE_SEEN, KIND_LOST, "nothing shows that the program sees it"},
     {0, KIND_LOST, "under the legacy rule, the program uses neither the call's result nor a read of it"},
 };
 
@@ -77,9 +85,12 @@ struct history {
   unsigned facts;
   const struct site *origin;
   const struct site *replaced_by;
-  const struct site *reference;          // the last read that is only compared with a later one
-  const struct entry *first_sticky_read; // the first used one that the legacy rule does not share
-  uint64_t went_on;                      // occurrences that have a further step
+  const struct site *earlier_reads[4];   // the last ones, to find pairs
+  const struct site *unknown, *missing;  // what makes it MAYBE_SEEN, and what gives NO_EVIDENCE
+  const struct entry *last_check;        // the last used read that gets it under the legacy rule
+  const struct entry *first_sticky_read; // the first used one that gets it under the sticky rule alone
+  const char *explanation;
+  uint64_t went_on; // occurrences that have a further step
 };
 
 static unsigned fact_if(bool holds, enum fact fact) {
@@ -102,9 +113,14 @@ static const char *runtime_of(const struct record_file *file) {
   return first->type == RECORD_PROCESS ? first->text[PROCESS_RUNTIME] : NULL;
 }
 
-// `read` may be NULL.
-static void report(const struct judge *judge, const struct history *history, enum kind kind,
-                   const struct entry *read, uint64_t count) {
+static void explain(const struct judge *judge, struct history *history, const char *line) {
+  if (judge->explains)
+    history->explanation = intern_printf("%s%s\n", history->explanation ? history->explanation : "", line);
+}
+
+// `read` and `unknown` may be NULL.
+static struct incident new_incident(const struct judge *judge, const struct history *history, enum kind kind,
+                                    const struct entry *read, const struct site *unknown, uint64_t count) {
   const struct entry *failure = history->failure;
   uint32_t previous = has_flag(history, FAILURE_UNSEEN) ? failure->failure->previous_site
                                                         : changes_invalidating_site(judge->file, failure);
@@ -115,10 +131,30 @@ static void report(const struct judge *judge, const struct history *history, enu
   incident.bytes = failure->failure->bytes;
   incident.previous = find_site(judge, history, previous);
   incident.counterpart = incident.reader = read ? find_site(judge, history, read->step->site) : NULL;
-  describe_history(&incident, &(struct history_details){runtime_of(judge->file),
-                                                        kind == KIND_LEAK ? history->replaced_by : NULL,
-                                                        read ? read->step->calls_later : 0});
-  judge->found(judge->context, &incident);
+  incident.explanation = history->explanation;
+  describe_history(&incident,
+                   &(struct history_details){.runtime = runtime_of(judge->file),
+                                             .replaced_by = kind == KIND_LEAK ? history->replaced_by : NULL,
+                                             .unknown = unknown,
+                                             .calls_later = read ? read->step->calls_later : 0});
+  return incident;
+}
+
+static void report_gap(const struct judge *judge, const struct site *site) {
+  if (judge->lacks_evidence)
+    judge->lacks_evidence(judge->context, site);
+}
+
+// The program gets the failure at this site under the legacy rule.
+static void take_result(struct history *history, const struct site *site) {
+  enum use use = site->result.use;
+  history->facts |= fact_if(site->result.is_tested, SEEN) | fact_if(site->stops_program, STOPS_PROGRAM) |
+                    fact_if(use == USE_UNKNOWN || use == USE_NO_EVIDENCE, MAYBE_SEEN) |
+                    fact_if(use == USE_NO_EVIDENCE, NO_EVIDENCE);
+  if (use == USE_UNKNOWN)
+    history->unknown = site;
+  else if (use == USE_NO_EVIDENCE)
+    history->missing = site;
 }
 
 static struct history begin_history(const struct judge *judge, const struct entry *failure) {
@@ -127,14 +163,19 @@ static struct history begin_history(const struct judge *judge, const struct entr
     return (struct history){0};
   const struct site *origin = history.origin = find_site(judge, &history, failure->failure->site);
   bool is_unstored = has_flag(&history, FAILURE_UNSTORED);
-  history.facts =
-      fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) | fact_if(is_unstored, IS_UNSTORED);
-  if (has_flag(&history, FAILURE_UNSEEN))
+  history.facts = fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) |
+                  fact_if(is_unstored, IS_UNSTORED) | fact_if(origin->drained, READ_COMES_NEXT);
+  if (has_flag(&history, FAILURE_UNSEEN)) {
     history.facts |= SEEN; // the site is another call's, and the run has a gap anyway
-  else if (!has_flag(&history, FAILURE_CHEVRON))
-    history.facts |=
-        fact_if(origin->result_used || origin->outputs_examined || (origin->drained && is_unstored), SEEN) |
-        fact_if(origin->stops_program, STOPS_PROGRAM);
+  } else if (has_flag(&history, FAILURE_CHEVRON)) {
+    explain(judge, &history, "a launch with <<<>>> has no result");
+  } else {
+    take_result(&history, origin);
+    history.facts |= fact_if(origin->outputs_examined || (origin->drained && is_unstored), SEEN);
+    explain(judge, &history, describe_use(origin));
+    if (origin->outputs_examined)
+      explain(judge, &history, "the program tests what the call was to write");
+  }
   return history;
 }
 
@@ -150,39 +191,59 @@ static bool is_in_other_test(const struct history *history, const struct site *r
   return types_differ || tests_differ(origin->test, reader->test);
 }
 
-static bool is_of_a_pair(struct history *history, const struct site *reader) {
-  bool is_second = history->reference && site_is_reference_for(history->reference, reader);
-  bool is_first = site_is_reference(reader);
-  if (is_first)
-    history->reference = reader;
-  return is_first || is_second;
+static bool is_second_of_a_pair(const struct history *history, const struct site *reader) {
+  for (size_t i = 0; i < G_N_ELEMENTS(history->earlier_reads) && history->earlier_reads[i]; i++)
+    if (site_is_paired_with(history->earlier_reads[i], reader))
+      return true;
+  return false;
 }
 
-static void judge_read(const struct judge *judge, struct history *history, const struct entry *step,
-                       const struct site *reader) {
+static void judge_check(const struct judge *judge, struct history *history, const struct entry *step,
+                        const struct site *reader) {
   uint32_t flags = step->step->flags;
-  history->facts |= fact_if(flags & STEP_LEGACY_READ, SEEN);
   unsigned facts = history->facts | fact_if(flags & STEP_LEGACY_READ, LEGACY_GETS_IT) |
                    fact_if(flags & STEP_STICKY_READ, STICKY_GETS_IT) |
                    fact_if(flags & STEP_KEPT_LEGACY, KEPT_LEGACY) |
-                   fact_if(is_of_a_pair(history, reader), ONLY_COMPARED) |
+                   fact_if(is_second_of_a_pair(history, reader), ONLY_COMPARED) |
                    fact_if(is_in_other_test(history, reader), IN_OTHER_TEST);
-  if ((facts & (LEGACY_GETS_IT | ONLY_COMPARED)) == LEGACY_GETS_IT && reader->stops_program)
-    history->facts |= STOPS_PROGRAM;
-  // If the program had seen the failure, this read would make it stale. It is then the reader of a lost one.
-  if (!history->first_sticky_read && decide(for_a_read, facts | SEEN)->kind == KIND_STALE)
+  if (flags & STEP_LEGACY_READ)
+    history->last_check = step;
+  // Had the program seen the failure, this read would make it stale. That makes it the reader of a lost one.
+  if (!history->first_sticky_read && reader->result.use == USE_USED &&
+      decide(for_a_read, facts | SEEN)->verdict == KIND_STALE)
     history->first_sticky_read = step;
 
   const struct policy *row = decide(for_a_read, facts);
+  explain(judge, history, intern_printf("that read %s", row->reason));
   uint64_t reads = add_counts(step->counters.count, step->counters.repeats);
-  history->facts |= fact_if(row->kind != NO_FINDING, HAS_FINDING);
-  if (row->kind != NO_FINDING && reads)
-    report(judge, history, row->kind, step, reads);
+  history->facts |= fact_if(row->verdict != FINE, HAS_FINDING);
+  if (row->verdict == FINE || !reads)
+    return;
+  if (reader->result.use == USE_NO_EVIDENCE) {
+    report_gap(judge, reader);
+    return;
+  }
+  const struct site *unknown = reader->result.use == USE_UNKNOWN ? reader : NULL;
+  struct incident incident = new_incident(judge, history, row->verdict, step, unknown, reads);
+  judge->found(judge->context, &incident);
+}
+
+static void take_read(const struct judge *judge, struct history *history, const struct entry *step,
+                      const struct site *reader) {
+  explain(judge, history, describe_use(reader));
+  if (step->step->flags & STEP_LEGACY_READ)
+    take_result(history, reader);
+  if (reader->result.use != USE_DROPPED)
+    judge_check(judge, history, step, reader);
+  for (size_t i = G_N_ELEMENTS(history->earlier_reads) - 1; i > 0; i--)
+    history->earlier_reads[i] = history->earlier_reads[i - 1];
+  history->earlier_reads[0] = reader;
 }
 
 static void take_step(const struct judge *judge, struct history *history, const struct entry *step) {
   uint32_t flags = step->step->flags;
   const struct site *site = find_site(judge, history, step->step->site);
+  history->facts &= ~READ_COMES_NEXT;
   history->facts |= fact_if(flags & STEP_CLEARED, CLEARED) |
                     fact_if(flags & STEP_STICKY_READ && site->drained, CLEARED_IF_STICKY);
   bool is_at_once = !has_flag(history, FAILURE_CHEVRON) &&
@@ -191,10 +252,12 @@ static void take_step(const struct judge *judge, struct history *history, const 
     history->replaced_by = site;
     history->facts |=
         fact_if(is_at_once, REPLACED_AT_ONCE) | fact_if(site->identity == history->origin->identity, RETRIED);
-  } else if (site->result_used) {
-    judge_read(judge, history, step, site);
+    explain(judge, history,
+            intern_printf("a failure of %s at %s replaces it", site->call, calling_frame(site)->place));
   } else {
-    history->facts |= fact_if(flags & STEP_CLEARED && is_at_once, DRAINED_AT_ONCE);
+    history->facts |=
+        fact_if(flags & STEP_CLEARED && is_at_once && site->result.use == USE_DROPPED, DRAINED_AT_ONCE);
+    take_read(judge, history, step, site);
   }
 }
 
@@ -214,35 +277,66 @@ static void share_drains(struct history *histories, guint count) {
   }
 }
 
-// hiperr does not follow an exception to its handler. If one is thrown for the thread's last failure and the
-// process fails, it takes that for the cause. A test framework would have caught it.
-static bool ended_by_exception(const struct judge *judge, const struct history *history) {
+// hiperr does not follow an exception to its handler. If one is thrown for a failure that nothing replaces,
+// and the process fails, it takes that for the cause. A test framework would have caught it.
+static bool ended_by_exception(const struct judge *judge, const struct history *history, bool is_last) {
   bool has_failed = !judge->file->has_exited || judge->file->exit_status;
-  return has_failed && history->origin->may_raise && !history->origin->test && !history->replaced_by;
+  const struct site *handler =
+      history->last_check ? find_site(judge, history, history->last_check->step->site) : history->origin;
+  return has_failed && handler->may_raise && !handler->test && !history->replaced_by &&
+         (is_last || !(history->facts & CLEARED));
+}
+
+static void add_note(const struct judge *judge, const struct history *history, const struct policy *row,
+                     uint64_t count) {
+  struct incident note = new_incident(judge, history, KIND_NONE, history->last_check, NULL, count);
+  if (row->verdict == STOPPED) {
+    note.condition = "stopped";
+    note.meaning = intern_printf("the program stopped on %s", note.error);
+  } else {
+    note.condition = row->verdict == KILLED ? "killed" : row->reason;
+    note.meaning = intern_printf("%s is %s, as %s", note.error,
+                                 row->verdict == KILLED ? "not judged" : "no finding", row->reason);
+  }
+  judge->noted(judge->context, &note);
 }
 
 // Judges the occurrences whose history ends at this node.
-static void end_history(const struct judge *judge, const struct history *history, const struct entry *node) {
+static void end_history(const struct judge *judge, struct history *history, const struct entry *node,
+                        bool is_last) {
   uint64_t others = add_counts(history->went_on, node->counters.untracked);
   if (node->counters.count <= others)
     return;
-  const struct policy *row =
-      decide(for_the_end, history->facts | fact_if(ended_by_exception(judge, history), STOPS_PROGRAM));
-  if (row->kind != NO_FINDING)
-    report(judge, history, row->kind, row->kind == KIND_LOST ? history->first_sticky_read : NULL,
-           node->counters.count - others);
+  uint64_t count = node->counters.count - others;
+  const struct policy *row = decide(
+      for_the_end, history->facts | fact_if(ended_by_exception(judge, history, is_last), STOPS_PROGRAM) |
+                       fact_if(!judge->file->has_exited && !history->replaced_by, WAS_KILLED));
+  if (row->verdict < KIND_COUNT) {
+    bool is_lost = row->verdict == KIND_LOST;
+    explain(judge, history, row->reason);
+    struct incident incident =
+        new_incident(judge, history, row->verdict, is_lost ? history->first_sticky_read : NULL,
+                     is_lost ? history->unknown : NULL, count);
+    judge->found(judge->context, &incident);
+  } else if (row->verdict == GAP) {
+    report_gap(judge, history->missing);
+  } else if (judge->noted && (row->verdict != FINE || (judge->explains && row->facts != HAS_FINDING))) {
+    add_note(judge, history, row, count);
+  }
 }
 
 void judge_histories(const struct judge *judge) {
   const struct entry *entries = (const void *)judge->file->entries->data;
   guint count = judge->file->entries->len;
   g_autofree struct history *histories = g_new0(struct history, count);
+  const struct entry *last_failure = NULL;
 
   // A parent always comes before its steps.
   for (guint i = 0; i < count; i++) {
     const struct entry *entry = &entries[i];
     if (entry->type == RECORD_FAILURE) {
       histories[i] = begin_history(judge, entry);
+      last_failure = entry;
     } else if (entry->type == RECORD_STEP) {
       struct history *parent = &histories[record_file_parent(judge->file, entry->step) - entries];
       parent->went_on = add_counts(parent->went_on, entry->counters.count);
@@ -255,5 +349,5 @@ void judge_histories(const struct judge *judge) {
   share_drains(histories, count);
   for (guint i = 0; i < count; i++)
     if (histories[i].failure)
-      end_history(judge, &histories[i], &entries[i]);
+      end_history(judge, &histories[i], &entries[i], histories[i].failure == last_failure);
 }

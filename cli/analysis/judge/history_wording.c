@@ -30,6 +30,21 @@ static const char *meaning_of(const struct incident *incident) {
   }
 }
 
+static const char *doubtful_meaning_of(const struct incident *incident) {
+  if (incident->kind == KIND_LOST)
+    return "hiperr could not tell whether the program sees this failure";
+  return intern_printf(
+      "this read can get %s from an earlier call, and hiperr could not tell whether it is a check",
+      incident->error);
+}
+
+const char *describe_use(const struct site *site) {
+  const char *place = calling_frame(site)->place, *where = site->result.where.place;
+  bool is_elsewhere = where && where != place;
+  return intern_printf("the result of %s at %s %s%s%s", site->call, place, site->result.reason,
+                       is_elsewhere ? " at " : "", is_elsewhere ? where : "");
+}
+
 // "libamdhip64.so.6" for /opt/rocm/lib/libamdhip64.so.6.4.60403.
 static char *soname_of(const char *path) {
   const char *name = file_name(path), *version = strstr(name, ".so.");
@@ -40,7 +55,8 @@ static char *soname_of(const char *path) {
 // The error is stored in the runtime, so ctypes clears it whichever binding the script uses. PyTorch has no
 // call of its own for that.
 static const char *clearing_call(const struct site *origin, const char *runtime, const char *function) {
-  if (!is_handled_in_script(origin) || !runtime)
+  const struct frame *own_call = call_into_library(origin);
+  if (!is_script_frame(origin, own_call ? own_call : origin->handler) || !runtime)
     return intern_printf("(void)%s%s()", api_prefix(origin), function);
   g_autofree char *library = soname_of(runtime);
   return intern_printf("ctypes.CDLL(\"%s\").%s%s()", library, runs_on_cuda(origin) ? "cuda" : "hip",
@@ -57,8 +73,24 @@ static const char *where_to_clear(const struct incident *incident) {
                        calling_frame(incident->previous)->place, place);
 }
 
+// Its user cannot change an installed library, but can clear the error after the call into it.
+static const char *fix_for_library(const struct incident *incident, const char *runtime) {
+  const struct site *origin = incident->origin;
+  const struct frame *handler = origin->handler;
+  const char *library = handler->module && !handler->line ? handler->module : handler->file;
+  const char *call = incident->kind == KIND_LOST
+                         ? intern_printf("check %sGetLastError()", api_prefix(origin))
+                         : intern_printf("call %s", clearing_call(origin, runtime, "GetLastError"));
+  return intern_printf("%s after your call at %s; the error comes from the installed library %s, whose "
+                       "maintainers should hear of it",
+                       call, frame_text(call_into_library(origin)),
+                       library ? file_name(library) : handler->place);
+}
+
 static const char *fix_for(const struct incident *incident, const char *runtime) {
   const struct site *origin = incident->origin;
+  if (call_into_library(origin) && !(incident->flags & FAILURE_UNSEEN))
+    return fix_for_library(incident, runtime);
   if (incident->kind == KIND_LOST && incident->flags & FAILURE_CHEVRON)
     return intern_printf("check %sGetLastError() right after the launch at %s", api_prefix(origin),
                          handler_text(origin));
@@ -74,7 +106,7 @@ static const char *fix_for(const struct incident *incident, const char *runtime)
 
 // For a call that hiperr did not see, the origin is the next call that it did see.
 static void label_origin(struct incident *incident) {
-  const char *verb = incident->kind == KIND_LOST ? "raised by" : "left by";
+  const char *verb = incident->kind == KIND_LOST || incident->kind == KIND_NONE ? "raised by" : "left by";
   const struct site *origin = incident->origin, *previous = incident->previous;
   if (!(incident->flags & FAILURE_UNSEEN)) {
     incident_add_label(incident, call_label("invalidated_by", "capture invalidated by", previous));
@@ -99,11 +131,17 @@ static void label_reader(struct incident *incident, uint64_t calls_later) {
 }
 
 void describe_history(struct incident *incident, const struct history_details *details) {
-  incident->meaning = meaning_of(incident);
   label_origin(incident);
   if (incident->reader)
     label_reader(incident, details->calls_later);
   else
     incident_add_label(incident, call_label("replaced_by", "replaced by", details->replaced_by));
+  if (incident->kind == KIND_NONE)
+    return;
+  const struct site *unknown = details->unknown;
+  incident->meaning = unknown ? doubtful_meaning_of(incident) : meaning_of(incident);
+  if (unknown)
+    incident->doubt =
+        intern_take(g_strjoin("; to settle it, ", describe_use(unknown), unknown->result.advice, NULL));
   incident->fix = fix_for(incident, details->runtime);
 }

@@ -2,11 +2,12 @@
 
 #include "cli/text.h"
 
-const struct kind_row kind_rows[KIND_COUNT] = {
+const struct kind_row kind_rows[KIND_COUNT + 1] = {
 #define KIND(name, word, severity, dependence, ...) \
   {word, SEVERITY_##severity, DEPENDS_ON_##dependence, __VA_ARGS__},
 #include "cli/analysis/judge/kinds.def"
 #undef KIND
+    [KIND_NONE] = {"none", SEVERITY_NOTE},
 };
 
 const char *kind_name(enum kind kind) {
@@ -14,7 +15,7 @@ const char *kind_name(enum kind kind) {
 }
 
 const char *severity_name(enum severity severity) {
-  return severity == SEVERITY_ERROR ? "error" : "warning";
+  return severity == SEVERITY_ERROR ? "error" : severity == SEVERITY_WARNING ? "warning" : "note";
 }
 
 struct incident incident_new(enum kind kind, const struct site *origin, uint64_t count) {
@@ -42,6 +43,8 @@ const char *incident_title(const struct incident *incident) {
 }
 
 const char *incident_headline(const struct incident *incident) {
+  if (incident->kind == KIND_NONE)
+    return incident->meaning;
   const char *cause = incident->flags & FAILURE_INJECTED  ? " (injected)"
                       : incident->flags & FAILURE_LIMITED ? " (from the memory limit)"
                                                           : "";

@@ -7,10 +7,11 @@ enum kind {
 #define KIND(name, ...) KIND_##name,
 #include "cli/analysis/judge/kinds.def"
 #undef KIND
-  KIND_COUNT
+  KIND_COUNT,
+  KIND_NONE = KIND_COUNT // a note about a failure that is no mistake
 };
 
-enum severity { SEVERITY_ERROR, SEVERITY_WARNING };
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
 // What `hiperr compare` must change for a finding to show as a difference.
 enum dependence { DEPENDS_ON_NOTHING, DEPENDS_ON_RULE, DEPENDS_ON_RELEASE };
@@ -20,7 +21,7 @@ extern const struct kind_row {
   enum severity severity;
   enum dependence dependence;
   const char *summary, *description, *help;
-} kind_rows[KIND_COUNT];
+} kind_rows[KIND_COUNT + 1];
 
 // One line of a finding: a site, and what happened there.
 struct label {
@@ -53,7 +54,9 @@ struct incident {
   const char *meaning; // "the program never sees this failure"
   struct label labels[MAX_LABELS];
   size_t label_count;
-  const char *fix; // "check the result of hipMalloc at sort.hip:41"
+  const char *fix;         // "check the result of hipMalloc at sort.hip:41"; NULL in a note
+  const char *doubt;       // what could not be told, and how to settle it; NULL if the finding is certain
+  const char *explanation; // for --explain: lines, each with its line end; may be NULL
 };
 
 // Of the kind's usual severity, with the origin as its subject.

@@ -7,10 +7,15 @@
 struct judge {
   const struct record_file *file;
   struct site_table *sites;
+  bool explains; // whether to say why, and to make a note of each failure that is handled rightly
   void *context;
   void (*found)(void *context, const struct incident *incident);
-  // Called for each site by which the history of a failure is judged. May be NULL.
+  // The rest may be NULL.
+  void (*noted)(void *context, const struct incident *note);
+  // Called for each site by which the history of a failure is judged.
   void (*relied_on)(void *context, const struct site *site);
+  // Called in place of a verdict that would rest on code that is not at hand.
+  void (*lacks_evidence)(void *context, const struct site *site);
 };
 
 // Each of these looks for some of the kinds, in a file of its own.

@@ -5,11 +5,15 @@
 
 #include <string.h>
 
-bool is_handled_in_script(const struct site *site) {
+bool is_script_frame(const struct site *site, const struct frame *frame) {
   for (size_t i = 0; i < site->script_frame_count; i++)
-    if (site->handler == &site->script_frames[i])
+    if (frame == &site->script_frames[i])
       return true;
   return false;
+}
+
+bool is_handled_in_script(const struct site *site) {
+  return is_script_frame(site, site->handler);
 }
 
 const struct frame *calling_frame(const struct site *site) {
@@ -24,11 +28,18 @@ const char *api_prefix(const struct site *site) {
   return site->written_in_cuda ? "cuda" : "hip";
 }
 
+const struct frame *call_into_library(const struct site *site) {
+  return site->handler->owner == FRAME_OF_INSTALLED_LIBRARY ? site->user_frame : NULL;
+}
+
 // An offset alone does not help a person to find the place.
+const char *frame_text(const struct frame *frame) {
+  const char *name = frame->line ? NULL : frame->test ? frame->test : frame->function;
+  return name ? intern_printf("%s in %s", frame->place, name) : frame->place;
+}
+
 const char *handler_text(const struct site *site) {
-  const struct frame *handler = site->handler;
-  const char *name = handler->line ? NULL : handler->test ? handler->test : handler->function;
-  return name ? intern_printf("%s in %s", handler->place, name) : handler->place;
+  return frame_text(site->handler);
 }
 
 const char *kernel_name(const char *mangled) {

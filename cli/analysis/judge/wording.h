@@ -3,6 +3,7 @@
 
 #include "cli/analysis/judge/incident.h"
 
+bool is_script_frame(const struct site *site, const struct frame *frame);
 bool is_handled_in_script(const struct site *site);
 // The line of the call: the script's, if a script handles the result.
 const struct frame *calling_frame(const struct site *site);
@@ -12,7 +13,11 @@ bool runs_on_cuda(const struct site *site);
 // "hip" or "cuda", as the source spells its calls.
 const char *api_prefix(const struct site *site);
 
+// The user's own call, if an installed library handles the result; else NULL.
+const struct frame *call_into_library(const struct site *site);
+
 // "sort.hip:41", or "libsort.so+0x1a2b in sort"
+const char *frame_text(const struct frame *frame);
 const char *handler_text(const struct site *site);
 
 // The short name of a kernel; NULL for an empty one.
