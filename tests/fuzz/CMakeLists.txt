@@ -28,5 +28,5 @@ function(add_fuzzer name)
 endfunction()
 
 file(GLOB judges RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/analysis/judge/*.c)
-add_fuzzer(records cli/analysis/records/record_file.c ${judges} common/names.c common/record.c)
+add_fuzzer(records cli/analysis/records/record_file.c cli/analysis/records/old_formats.c ${judges} common/names.c common/record.c)
 add_fuzzer(suppressions cli/analysis/findings/suppressions.c cli/analysis/judge/incident.c)

@@ -2,6 +2,7 @@
 #include "cli/analysis/binary/cxx_names.h"
 #include "cli/analysis/frameworks/tests.h"
 #include "cli/analysis/judge/judge.h"
+#include "cli/analysis/records/old_formats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +14,9 @@ const struct site *site_table_find(G_GNUC_UNUSED struct site_table *table, const
 #define SITE(...) \
   { .frame_count = 1, .frames = &frame, .handler = &frame, __VA_ARGS__ }
   static const struct site made_up[] = {
-      SITE(.call = "hipGetLastError", .identity = "a", .test = "A", .result_used = true),
-      SITE(.call = "hipExtGetLastError", .identity = "b", .test = "B", .result_used = true),
-      SITE(.call = "hipMalloc", .identity = "c")};
+      SITE(.call = "hipGetLastError", .identity = "a", .test = "A", .result = {USE_USED, true, "is used"}),
+      SITE(.call = "hipExtGetLastError", .identity = "b", .test = "B", .result = {USE_USED, true, "is used"}),
+      SITE(.call = "hipMalloc", .identity = "c", .result = {USE_DROPPED, false, "is dropped"})};
   const struct entry *site = record_file_entry(file, site_id, RECORD_SITE);
   g_assert(site);
   return &made_up[strlen(site->text[SITE_CALL]) % G_N_ELEMENTS(made_up)];
@@ -26,19 +27,15 @@ const char *short_function_name(const char *symbol) {
 }
 
 bool site_goes_straight_to(const struct site *site, const struct site *next, uint64_t calls_later) {
-  return !site->result_used && next->result_used && calls_later == 1;
+  return site->result.use == USE_DROPPED && next != site && calls_later == 1;
 }
 
-bool site_is_reference(const struct site *first) {
-  return g_str_equal(first->identity, "b");
-}
-
-bool site_is_reference_for(const struct site *first, const struct site *second) {
-  return first == second;
+bool site_is_paired_with(const struct site *first, const struct site *later) {
+  return first == later;
 }
 
 bool site_tells_apart(const struct site *site, G_GNUC_UNUSED int other) {
-  return site->result_used;
+  return site->result.is_tested;
 }
 
 bool tests_differ(const char *one, const char *other) {
@@ -50,20 +47,13 @@ static void found(G_GNUC_UNUSED void *context, const struct incident *incident) 
   g_assert(incident->reader || (incident->kind != KIND_STALE && incident->kind != KIND_NOT_READY));
 }
 
-static void check_within(const void *start, size_t length, const char *bytes, size_t size) {
-  g_assert((const char *)start >= bytes && (const char *)start + length <= bytes + size);
+static void noted(G_GNUC_UNUSED void *context, const struct incident *note) {
+  g_assert(note->count && note->subject && note->meaning);
 }
 
 static void parse_and_judge(const char *bytes, size_t size) {
-  struct record_file file = record_file_parse(bytes, size);
-  for (guint i = 0; i < file.entries->len; i++) {
-    const struct entry *entry = &g_array_index(file.entries, struct entry, i);
-    check_within(entry->frames, entry->frame_count * sizeof *entry->frames, bytes, size);
-    for (size_t text = 0; text < RECORD_MAX_STRINGS; text++)
-      if (*entry->text[text] && entry->text[text] != entry->text[NOTE_CAUSE])
-        check_within(entry->text[text], strlen(entry->text[text]) + 1, bytes, size);
-  }
-  judge_process(&(struct judge){.file = &file, .found = found});
+  struct record_file file = record_file_parse_any_version(bytes, size);
+  judge_process(&(struct judge){.file = &file, .explains = true, .found = found, .noted = noted});
   record_file_clear(&file);
 }
 

@@ -77,7 +77,7 @@ def test_a_failing_finding_outranks_a_gap(tmp_path):
 def test_a_run_without_calls_passes_no_gate():
     process = harness.hiperr("run", *GATE, "--allow-gaps", "--json", "/dev/stdout", "--", "true")
     assert (process.returncode, json.loads(process.stdout)["complete"]) == (125, False)
-    assert "hiperr doctor" in process.stderr
+    assert "gap: no-calls" in process.stderr
     assert process.stderr.endswith("hiperr: no HIP call was seen, so nothing was checked\n")
 
 
@@ -97,9 +97,10 @@ def test_the_last_line_counts_what_was_followed(runtime, program, tmp_path):
 
 
 def test_records_of_version_1_do_not_count_calls(tmp_path):
-    process, document = report(Records().stale(test="test_a").save(tmp_path))
-    assert document["coverage"] == {"calls": None, "failures": 1, "reads": None, "tests": 1}
-    assert "(1 failure in 1 test)" in process.stderr
+    shutil.copy(HERE / "stored/version1.hiperr", tmp_path)
+    process, document = report(tmp_path)
+    assert document["coverage"] == {"calls": None, "failures": 5, "reads": None, "tests": 3}
+    assert "(5 failures in 3 tests)" in process.stderr
 
 
 def test_a_crash_names_the_call_that_was_running(program, tmp_path):

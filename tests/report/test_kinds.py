@@ -1,27 +1,24 @@
 """Which history gives which finding."""
 
 import re
-import struct
 
 import pytest
 from support.records import (
     CHEVRON,
     CLEARED,
-    FAILURE,
     KEPT_LEGACY,
     LEGACY_READ,
     NOT_READY,
     PERMANENT,
-    PROCESS,
     REPLACED,
     STICKY_READ,
+    UNSEEN,
     UNSTORED,
     Records,
 )
 from support.reports import report
 
 RELEASE_CUDA = 1
-UNSEEN = 1 << 6
 BOTH = LEGACY_READ | STICKY_READ
 
 # The failure's flags, the flags of each step after it, and the kinds.
@@ -84,13 +81,7 @@ def test_what_a_child_inherits_is_no_event(tmp_path):
 
 
 def test_a_cuda_program_hears_of_cuda_alone(tmp_path):
-    records = Records()
-    module = records.entries.pop()
-    records.entries.clear()
-    records.add(
-        PROCESS, struct.pack("<iiII", 7, -1, 1, RELEASE_CUDA), "node", "app", "libcudart.so.12", "native"
-    )
-    records.entries.append(module)
+    records = Records(runtime="libcudart.so.12", release=RELEASE_CUDA)
     reader = records.site("cudaGetLastError", 0x100)
     for offset, (flags, step) in enumerate(
         [(0, STICKY_READ), (CHEVRON, STICKY_READ), (NOT_READY, LEGACY_READ), (0, 0)], 1
@@ -125,9 +116,7 @@ def test_a_read_in_another_test(reading_test, flags, expected, tmp_path):
 def test_a_failure_from_an_unseen_call_lies_between_the_two_that_were_seen(tmp_path):
     records = Records()
     before, after = records.site("hipSetDevice", 0x10), records.site("hipFree", 0x20)
-    failure = records.add(
-        FAILURE, struct.pack("<IiIIQ", after, 1, UNSEEN, before, 0), "hipErrorInvalidValue", ""
-    )
+    failure = records.failure(after, UNSEEN, related=before)
     records.step(failure, records.site("hipGetLastError", 0x30), STICKY_READ | CLEARED)
     process, document = report(records.save(tmp_path))
     [finding] = document["findings"]

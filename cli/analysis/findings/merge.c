@@ -3,9 +3,11 @@
 #include "cli/analysis/findings/suppressions.h"
 #include "cli/analysis/judge/allocations.h"
 #include "cli/analysis/judge/judge.h"
+#include "cli/analysis/judge/wording.h"
 #include "cli/analysis/records/folder.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
+#include "common/model.h"
 #include "common/runtime_rule.h"
 
 struct merge {
@@ -21,10 +23,12 @@ static void add_note(const struct merge *merge, const char *text) {
 }
 
 static void merge_note(struct merge *merge, const struct entry *note) {
+  static const char *const harmless[] = {CAUSE_NO_GPU, CAUSE_KERNELS_SKIPPED, CAUSE_SETTING,
+                                         CAUSE_PYTHON, CAUSE_NO_RUNTIME,      NULL};
   const char *cause = note->text[NOTE_CAUSE], *sentence = note->text[NOTE_SENTENCE];
   merge->has_no_gpu |= g_str_equal(cause, CAUSE_NO_GPU);
   merge->report->coverage.kernels_were_skipped |= g_str_equal(cause, CAUSE_KERNELS_SKIPPED);
-  if (record_cause_is_gap(cause))
+  if (!g_strv_contains(harmless, cause))
     add_noted_gap(merge->report->gap_set, cause, merge->process.program, sentence);
   else
     add_note(merge, sentence);
@@ -57,10 +61,17 @@ static void merge_ending(const struct merge *merge, const struct record_file *fi
             "the process was still running, so its later calls are missing");
     return;
   }
-  for (guint i = 0; !file->has_exited && i < file->running_calls->len; i++) {
-    const char *call = file->running_calls->pdata[i];
-    add_note(merge, intern_printf("%s was running when the process ended", call));
-    text_set_add(merge->report->coverage.running_calls, call);
+  for (guint i = 0; !file->has_exited && i < file->running->len; i++) {
+    const struct running_call *call = &g_array_index(file->running, struct running_call, i);
+    const char *what =
+        call->kernel ? intern_printf("%s(%s)", call->name, kernel_name(call->kernel)) : call->name;
+    const struct site *site =
+        judge_site(&(struct judge){.file = file, .sites = merge->report->sites}, call->site, ERROR_NONE);
+    const struct frame *caller = site ? site->user_frame ? site->user_frame : calling_frame(site) : NULL;
+    add_note(merge,
+             caller ? intern_printf("%s at %s was running when the process ended", what, frame_text(caller))
+                    : intern_printf("%s was running when the process ended", what));
+    text_set_add(merge->report->coverage.running_calls, call->name);
   }
 }
 
@@ -73,8 +84,8 @@ static void merge_coverage(const struct merge *merge, const struct record_covera
   coverage->processes++;
   coverage->has_amd_runtime |= !merge->is_on_cuda;
   coverage->processes_without_gpu += merge->has_no_gpu;
-  coverage->calls = add_known_counts(coverage->calls, counts->is_known ? counts->calls : COUNT_UNKNOWN);
-  coverage->reads = add_known_counts(coverage->reads, counts->is_known ? counts->reads : COUNT_UNKNOWN);
+  coverage->calls = add_known_counts(coverage->calls, counts->calls);
+  coverage->reads = add_known_counts(coverage->reads, counts->reads);
   coverage->failures = add_counts(coverage->failures, counts->failures);
 }
 
@@ -144,8 +155,7 @@ void report_add_file(struct report *report, const struct record_file *file) {
       .process = {.number = report->coverage.processes + 1, .run = report->run, .rank = -1}};
   read_circumstances(&merge, file);
   merge_ending(&merge, file);
-  bool holds_only_notes = file->coverage.is_known && !file->coverage.calls && !file->coverage.failures &&
-                          !file->running_calls->len;
+  bool holds_only_notes = !file->coverage.calls && !file->coverage.failures && !file->running->len;
   if (holds_only_notes)
     return;
   merge_coverage(&merge, &file->coverage);
@@ -154,16 +164,15 @@ void report_add_file(struct report *report, const struct record_file *file) {
     merge_incidents(&merge, file);
 }
 
-static void merge_process(const struct record_file *file, void *report) {
-  report_add_file(report, file);
-}
-
-static void merge_gap(const char *cause, const char *message, void *report) {
-  add_stored_gap(((struct report *)report)->gap_set, cause, NULL, message);
-}
-
 bool report_add_folder(struct report *report, const char *folder, GError **error) {
-  struct folder_reader reader = {
-      .visit = merge_process, .context = report, .visited = report->visited, .gap = merge_gap};
-  return folder_read(&reader, folder, error);
+  g_autoptr(GPtrArray) paths = folder_list(folder, report->visited, report->gap_set, error);
+  for (guint i = 0; paths && i < paths->len; i++) {
+    bool is_record = g_str_has_suffix(paths->pdata[i], RECORD_SUFFIX);
+    struct record_file *file = is_record ? record_file_load(paths->pdata[i], report->gap_set) : NULL;
+    if (file) {
+      report_add_file(report, file);
+      record_file_free(file);
+    }
+  }
+  return paths;
 }

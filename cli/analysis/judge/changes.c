@@ -20,24 +20,16 @@ static const struct condition_text {
 #include "common/tables/change_conditions.def"
 };
 
-static const struct record_change *body_of(const struct entry *entry) {
-  bool is_change = entry && entry->type == RECORD_CHANGE && entry->body_size >= sizeof(struct record_change);
-  return is_change ? entry->body : NULL;
-}
-
 // NULL for a word that is no condition.
 static const struct condition_text *condition_of(const struct entry *change) {
-  for (size_t i = 0; body_of(change) && i < CONDITION_COUNT; i++)
+  for (size_t i = 0; change && i < CONDITION_COUNT; i++)
     if (strcmp(change->text[0], conditions[i].word) == 0)
       return &conditions[i];
   return NULL;
 }
 
 static const struct entry *change_of(const struct record_file *file, const struct entry *failure) {
-  if (failure->failure->flags & FAILURE_UNSEEN)
-    return NULL;
-  const struct entry *change = record_file_entry(file, failure->failure->change, RECORD_CHANGE);
-  return body_of(change) ? change : NULL;
+  return record_file_entry(file, failure->failure->change, RECORD_CHANGE);
 }
 
 static bool is_invalidation(const struct entry *change) {
@@ -46,12 +38,12 @@ static bool is_invalidation(const struct entry *change) {
 
 bool changes_remove_failure(const struct record_file *file, const struct entry *failure) {
   const struct entry *change = change_of(file, failure);
-  return change && (is_invalidation(change) ? body_of(change)->before : body_of(change)->after) == ERROR_NONE;
+  return change && (is_invalidation(change) ? change->change->before : change->change->after) == ERROR_NONE;
 }
 
 uint32_t changes_invalidating_site(const struct record_file *file, const struct entry *failure) {
   const struct entry *change = change_of(file, failure);
-  uint32_t site = is_invalidation(change) ? body_of(change)->related_site : 0;
+  uint32_t site = is_invalidation(change) ? change->change->related_site : 0;
   return record_file_entry(file, site, RECORD_SITE) ? site : 0;
 }
 
@@ -102,7 +94,7 @@ static const char *meaning_of_undefined(const struct site *destroyer) {
 
 // A call that is refused or crashes is an error whatever the program does with its result.
 static void judge_call(const struct judge *judge, const struct entry *entry) {
-  const struct record_change *change = body_of(entry);
+  const struct record_change *change = entry->change;
   const struct condition_text *condition = condition_of(entry);
   bool is_undefined = condition && change->after == UNDEFINED;
   if (!condition || !condition->fix || !entry->counters.count ||
@@ -130,7 +122,7 @@ static void judge_call(const struct judge *judge, const struct entry *entry) {
 static const struct entry *new_code_of(const struct record_file *file, const struct entry *failure) {
   const struct entry *change = change_of(file, failure);
   bool is_new_code =
-      condition_of(change) && body_of(change)->before != ERROR_NONE && body_of(change)->after != UNDEFINED;
+      condition_of(change) && change->change->before != ERROR_NONE && change->change->after != UNDEFINED;
   return is_new_code ? change : NULL;
 }
 
@@ -138,7 +130,7 @@ static const struct entry *new_code_of(const struct record_file *file, const str
 static void judge_comparison(const struct judge *judge, const struct entry *failure,
                              const struct entry *read) {
   const struct entry *entry = new_code_of(judge->file, failure);
-  const struct record_change *change = body_of(entry);
+  const struct record_change *change = entry->change;
   const struct site *origin = judge_site(judge, failure->failure->site, change->before);
   const struct site *reader = read ? judge_site(judge, read->step->site, change->before) : NULL;
   uint64_t count = read ? add_counts(read->counters.count, read->counters.repeats) : failure->counters.count;

@@ -12,25 +12,24 @@ enum fact {
   // Of the failure and its process
   IS_NOT_READY = 1 << 0,
   IS_UNSTORED = 1 << 1,
-  READ_COMES_NEXT = 1 << 2, // in the code, and the records show no step yet
-  WAS_KILLED = 1 << 3,      // while the failure was still stored
+  WAS_KILLED = 1 << 2, // before the thread made another call
   // Of its history so far
-  SEEN = 1 << 4,        // the program used it under the legacy rule: the call's result or outputs, or a read
-  MAYBE_SEEN = 1 << 5,  // by a result whose use could not be told
-  NO_EVIDENCE = 1 << 6, // by code that is not at hand
-  CLEARED = 1 << 7,
-  CLEARED_IF_STICKY = 1 << 8, // by a drain that runs only where a Peek finds an error
-  DRAINED_AT_ONCE = 1 << 9,   // the result is dropped, and a drain comes next
-  REPLACED_AT_ONCE = 1 << 10, // the result is dropped, and another failure comes next
-  RETRIED = 1 << 11,          // replaced by a failure that has the same handler
-  STOPS_PROGRAM = 1 << 12,
-  HAS_FINDING = 1 << 13,
+  SEEN = 1 << 3,        // the program used it under the legacy rule: the call's result or outputs, or a read
+  MAYBE_SEEN = 1 << 4,  // by a result whose use could not be told
+  NO_EVIDENCE = 1 << 5, // by code that is not at hand
+  CLEARED = 1 << 6,
+  CLEARED_IF_STICKY = 1 << 7, // by a drain that runs only where a Peek finds an error
+  DRAINED_AT_ONCE = 1 << 8,   // the result is dropped, and a drain comes next
+  REPLACED_AT_ONCE = 1 << 9,  // the result is dropped, and another failure comes next
+  RETRIED = 1 << 10,          // replaced by a failure that has the same handler
+  STOPS_PROGRAM = 1 << 11,
+  HAS_FINDING = 1 << 12,
   // Of one read whose result is not dropped
-  LEGACY_GETS_IT = 1 << 14,
-  STICKY_GETS_IT = 1 << 15,
-  KEPT_LEGACY = 1 << 16, // by HIPERR_LEGACY_FOR
-  ONLY_COMPARED = 1 << 17,
-  IN_OTHER_TEST = 1 << 18,
+  LEGACY_GETS_IT = 1 << 13,
+  STICKY_GETS_IT = 1 << 14,
+  KEPT_LEGACY = 1 << 15, // by HIPERR_LEGACY_FOR
+  ONLY_COMPARED = 1 << 16,
+  IN_OTHER_TEST = 1 << 17,
 };
 
 // Beside the kinds of finding, a row can give one of these.
@@ -65,8 +64,7 @@ static const struct policy for_the_end[] = {
     {SEEN | CLEARED_IF_STICKY, FINE, "the program sees it, and drains it where a Peek finds it"},
     {SEEN | RETRIED, FINE, "the same line fails again, and only its last failure has to be cleared"},
     {SEEN | IS_UNSTORED, FINE, "the program sees it, and the runtime does not store it"},
-    {SEEN | WAS_KILLED, KILLED, "the process was killed before it could clear it"},
-    {READ_COMES_NEXT | WAS_KILLED, KILLED, "the process was killed before the read that comes next"},
+    {WAS_KILLED, KILLED, "the process was killed before the thread's next call"},
     {SEEN, KIND_LEAK, "the program sees it, and nothing clears it"},
     {NO_EVIDENCE, GAP, "the code that may see it is not at hand"},
     {MAYBE_SEEN, KIND_LOST, "nothing shows that the program sees it"},
@@ -97,7 +95,7 @@ static unsigned fact_if(bool holds, enum fact fact) {
   return holds ? fact : 0;
 }
 
-static bool has_flag(const struct history *history, enum record_failure_flags flag) {
+static bool has_flag(const struct history *history, unsigned flag) {
   return history->failure->failure->flags & flag;
 }
 
@@ -159,12 +157,12 @@ static void take_result(struct history *history, const struct site *site) {
 
 static struct history begin_history(const struct judge *judge, const struct entry *failure) {
   struct history history = {.failure = failure};
-  if (has_flag(&history, FAILURE_PERMANENT) || changes_remove_failure(judge->file, failure))
+  if (has_flag(&history, FAILURE_PERMANENT | FAILURE_FAULT) || changes_remove_failure(judge->file, failure))
     return (struct history){0};
   const struct site *origin = history.origin = find_site(judge, &history, failure->failure->site);
   bool is_unstored = has_flag(&history, FAILURE_UNSTORED);
-  history.facts = fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) |
-                  fact_if(is_unstored, IS_UNSTORED) | fact_if(origin->drained, READ_COMES_NEXT);
+  history.facts =
+      fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) | fact_if(is_unstored, IS_UNSTORED);
   if (has_flag(&history, FAILURE_UNSEEN)) {
     history.facts |= SEEN; // the site is another call's, and the run has a gap anyway
   } else if (has_flag(&history, FAILURE_CHEVRON)) {
@@ -243,7 +241,6 @@ static void take_read(const struct judge *judge, struct history *history, const 
 static void take_step(const struct judge *judge, struct history *history, const struct entry *step) {
   uint32_t flags = step->step->flags;
   const struct site *site = find_site(judge, history, step->step->site);
-  history->facts &= ~READ_COMES_NEXT;
   history->facts |= fact_if(flags & STEP_CLEARED, CLEARED) |
                     fact_if(flags & STEP_STICKY_READ && site->drained, CLEARED_IF_STICKY);
   bool is_at_once = !has_flag(history, FAILURE_CHEVRON) &&
@@ -301,16 +298,9 @@ static void add_note(const struct judge *judge, const struct history *history, c
   judge->noted(judge->context, &note);
 }
 
-// Judges the occurrences whose history ends at this node.
-static void end_history(const struct judge *judge, struct history *history, const struct entry *node,
-                        bool is_last) {
-  uint64_t others = add_counts(history->went_on, node->counters.untracked);
-  if (node->counters.count <= others)
-    return;
-  uint64_t count = node->counters.count - others;
-  const struct policy *row = decide(
-      for_the_end, history->facts | fact_if(ended_by_exception(judge, history, is_last), STOPS_PROGRAM) |
-                       fact_if(!judge->file->has_exited && !history->replaced_by, WAS_KILLED));
+static void end_occurrences(const struct judge *judge, struct history *history, unsigned facts,
+                            uint64_t count) {
+  const struct policy *row = decide(for_the_end, facts);
   if (row->verdict < KIND_COUNT) {
     bool is_lost = row->verdict == KIND_LOST;
     explain(judge, history, row->reason);
@@ -323,6 +313,21 @@ static void end_history(const struct judge *judge, struct history *history, cons
   } else if (judge->noted && (row->verdict != FINE || (judge->explains && row->facts != HAS_FINDING))) {
     add_note(judge, history, row, count);
   }
+}
+
+// Judges the occurrences whose history ends at this node.
+static void end_history(const struct judge *judge, struct history *history, const struct entry *node,
+                        bool is_last) {
+  uint64_t others = add_counts(history->went_on, node->counters.untracked);
+  if (node->counters.count <= others)
+    return;
+  uint64_t count = node->counters.count - others,
+           killed = history->replaced_by ? 0 : MIN(node->interrupted, count);
+  unsigned facts = history->facts | fact_if(ended_by_exception(judge, history, is_last), STOPS_PROGRAM);
+  if (killed)
+    end_occurrences(judge, history, facts | WAS_KILLED, killed);
+  if (count > killed)
+    end_occurrences(judge, history, facts, count - killed);
 }
 
 void judge_histories(const struct judge *judge) {
