@@ -4,7 +4,6 @@
 #include "cli/analysis/judge/allocations.h"
 #include "cli/analysis/judge/judge.h"
 #include "cli/analysis/judge/wording.h"
-#include "cli/analysis/records/folder.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 #include "common/model.h"
@@ -162,17 +161,4 @@ void report_add_file(struct report *report, const struct record_file *file) {
   // Without a GPU every call fails, and no program can clear that.
   if (!merge.has_no_gpu)
     merge_incidents(&merge, file);
-}
-
-bool report_add_folder(struct report *report, const char *folder, GError **error) {
-  g_autoptr(GPtrArray) paths = folder_list(folder, report->visited, report->gap_set, error);
-  for (guint i = 0; paths && i < paths->len; i++) {
-    bool is_record = g_str_has_suffix(paths->pdata[i], RECORD_SUFFIX);
-    struct record_file *file = is_record ? record_file_load(paths->pdata[i], report->gap_set) : NULL;
-    if (file) {
-      report_add_file(report, file);
-      record_file_free(file);
-    }
-  }
-  return paths;
 }

@@ -4,7 +4,6 @@
 #include "cli/analysis/findings/baseline.h"
 #include "cli/analysis/findings/fingerprint.h"
 #include "cli/analysis/findings/suppressions.h"
-#include "cli/analysis/records/folder.h"
 #include "cli/input.h"
 #include "cli/text.h"
 #include "common/settings.h"
@@ -33,7 +32,6 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .options = *options,
       .suppressions = suppressions,
       .baseline = baseline,
-      .visited = visited_set_new(),
       .coverage = {.tests = text_set_new(), .running_calls = text_set_new()},
       .merged = finding_table_new(),
       .suppressed = finding_table_new(),

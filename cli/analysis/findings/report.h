@@ -54,7 +54,6 @@ struct report {
   struct suppressions *suppressions; // these two may be NULL
   struct baseline *baseline;
   struct site_table *sites;
-  GHashTable *visited;
 
   unsigned run;
   struct coverage coverage;
@@ -78,9 +77,6 @@ struct report {
 struct report *report_new(const struct report_options *options, GError **error);
 
 void report_add_file(struct report *report, const struct record_file *file);
-// Merges the records in a folder and below it; a file that was merged before is skipped. Fails only if the
-// folder cannot be read: what is wrong with a record becomes a gap.
-bool report_add_folder(struct report *report, const char *folder, GError **error);
 
 // The files added from here on are of another run of the same command. A finding's counts are those of the
 // run in which they are highest, not the sum.

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "cli/text.h"
-
-#define format_bytes(bytes) g_strdup(bytes_text(bytes))
