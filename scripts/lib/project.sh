@@ -11,7 +11,7 @@ install_build_packages() {
   local rocm=(hipcc libamdhip64-dev libhsa-runtime-dev librocprim-dev)
   [[ ! -x ${ROCM_PATH:-/opt/rocm}/bin/hipcc ]] || rocm=() # AMD's own release stays the only one
   install_packages gcc g++ cmake make ninja-build pkg-config libcapstone-dev libdw-dev libelf-dev libglib2.0-dev \
-    libjansson-dev libxml2-dev libcmocka-dev libgtest-dev python3-pytest "${rocm[@]}" "$@"
+    libjansson-dev libcmocka-dev libgtest-dev python3-pytest "${rocm[@]}" "$@"
 }
 
 # configure [OPTION...]

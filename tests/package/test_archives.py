@@ -60,6 +60,6 @@ def test_contents(prefix):
 
 def test_the_deb_depends_on_what_the_command_loads_and_not_on_rocm(packages):
     depends = checked(["dpkg-deb", "-f", packages[".deb"], "Depends"]).stdout
-    for library in ("libc6", "libcapstone", "libdw", "libelf", "libglib2.0", "libjansson", "libxml2"):
+    for library in ("libc6", "libcapstone", "libdw", "libelf", "libglib2.0", "libjansson"):
         assert library in depends
     assert not re.search("hip|hsa|rocm", depends)
