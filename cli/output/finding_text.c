@@ -24,14 +24,14 @@ struct widths {
 };
 
 static void add_frame(GString *text, const char *relation, const struct frame *frame) {
-  const char *name = frame->test ? frame->test : frame->function;
+  const char *name = frame->test ? frame->test : frame->function != frame->place ? frame->function : NULL;
   add_line(text, "    %s %s%s%s", relation, frame->place, name ? " in " : "", name ? name : "");
 }
 
 static void add_label(GString *text, const struct label *label, struct widths widths) {
   const struct site *site = label->site;
   const struct frame *call = calling_frame(site);
-  const char *owner = site->test ? site->test : call->function;
+  const char *owner = site->test ? site->test : call->function != call->place ? call->function : NULL;
   g_autoptr(GString) context = g_string_new(NULL);
   if (site->test && call->function && !call->line && !call->test) // an offset alone tells nothing
     g_string_append_printf(context, "in %s, ", call->function);
@@ -41,6 +41,8 @@ static void add_label(GString *text, const struct label *label, struct widths wi
     g_string_append_printf(context, "%s%s", owner ? ", " : "", label->remark);
   add_line(text, "  %-*s  %-*s %s", widths.action, label->action, widths.place, call->place, context->str);
 
+  if (label->is_brief)
+    return;
   if (site->test_type)
     add_line(text, "    where TypeParam = %s", site->test_type);
   if (call != site->frames && site->frames->owner != FRAME_OF_BINDING)
@@ -125,6 +127,8 @@ void add_finding_text(GString *text, const struct finding *finding, bool name_pr
   add_labels(text, &finding->first);
   add_spread(text, finding, name_programs);
   const struct incident *first = &finding->first;
+  if (first->refusal)
+    add_line(text, "  refused: %s", first->refusal);
   for (const char *line = first->explanation; line && *line; line = strchr(line, '\n') + 1)
     add_line(text, "  why: %.*s", (int)strcspn(line, "\n"), line);
   if (first->doubt)

@@ -60,7 +60,7 @@ static json_t *json_related(const struct incident *incident) {
   json_t *array = json_array();
   for (const struct label *label = incident->labels; label < incident->labels + incident->label_count;
        label++) {
-    if (label->site == incident->origin || label->site == incident->reader)
+    if (g_str_equal(label->role, "origin") || g_str_equal(label->role, "reader"))
       continue;
     json_t *object = json_site(label->site);
     json_object_set_new(object, "role", json_text(label->role));
@@ -99,6 +99,7 @@ static json_t *json_finding(const struct finding *finding) {
   json_object_set_new(object, "kernel", json_text(first->kernel));
   json_object_set_new(object, "message", json_text(incident_headline(first)));
   json_object_set_new(object, "fix", json_text(first->fix));
+  json_object_set_new(object, "refusal", json_text(first->refusal));
   json_object_set_new(object, "unknown", json_text(first->doubt));
   json_object_set_new(object, "explanation", json_lines(first->explanation));
   json_object_set_new(object, "unseen", json_boolean(first->flags & FAILURE_UNSEEN));

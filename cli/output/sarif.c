@@ -68,6 +68,10 @@ static void add_story(json_t *result, const struct source_root *root, const stru
     add_label(message, related, root, &incident->labels[i]);
   }
   message->str[second_sentence] = g_ascii_toupper(message->str[second_sentence]);
+  if (incident->refusal) {
+    g_string_append(message, ". Refused: ");
+    append_plain(message, incident->refusal);
+  }
   if (incident->doubt) {
     g_string_append(message, ". Unknown: ");
     append_plain(message, incident->doubt);
@@ -81,6 +85,9 @@ static void add_story(json_t *result, const struct source_root *root, const stru
 static json_t *result(const struct source_root *root, const struct finding *finding, bool has_baseline) {
   const struct incident *first = &finding->first;
   const struct frame *handler = source_root_frame(root, first->subject, first->subject->handler);
+  const struct frame *origin = source_root_frame(root, first->origin, first->origin->handler);
+  if (!source_root_holds(root, handler) && source_root_holds(root, origin)) // as for a library's kernel
+    handler = origin;
   const char *fingerprint = fingerprint_text(finding->fingerprint);
 
   json_t *object = json_object();

@@ -50,7 +50,7 @@ static char *relative_path(const struct source_root *root, const char *path) {
   return g_strdup(relative);
 }
 
-static bool is_the_projects(const struct source_root *root, const struct frame *frame) {
+bool source_root_holds(const struct source_root *root, const struct frame *frame) {
   g_autofree char *relative = frame->file && frame->line ? relative_path(root, frame->file) : NULL;
   return relative;
 }
@@ -62,7 +62,7 @@ const struct frame *source_root_frame(const struct source_root *root, const stru
     const struct frame *frame =
         i < site->frame_count ? &site->frames[i] : &site->script_frames[i - site->frame_count];
     has_started |= frame == start;
-    if (has_started && is_the_projects(root, frame))
+    if (has_started && source_root_holds(root, frame))
       return frame;
   }
   return start;

@@ -15,6 +15,7 @@ void source_root_clear(struct source_root *root);
 // The value of "originalUriBaseIds".
 json_t *source_root_ids(const struct source_root *root);
 
+bool source_root_holds(const struct source_root *root, const struct frame *frame);
 // An annotation can only be shown on the project's own files, so this is the first frame in one of those from
 // `start` outwards, or else `start`.
 const struct frame *source_root_frame(const struct source_root *root, const struct site *site,

@@ -30,7 +30,7 @@ def place(location):
 def test_every_rule_is_described(tmp_path):
     rules = sarif(tmp_path, tmp_path)[0]["tool"]["driver"]["rules"]
     kinds = {"stale", "lost", "changed", "crash", "overcommit", "not-ready", "cross-test", "leak"}
-    assert {rule["id"] for rule in rules} == kinds
+    assert {rule["id"] for rule in rules} == kinds | {"fault", "out-of-bounds", "race"}
     for rule in rules:
         for part in ("shortDescription", "fullDescription", "help"):
             assert 0 < len(rule[part]["text"]) <= 1024

@@ -14,10 +14,20 @@ static const void *identity_of(const struct site *site) {
 // needs one fix.
 static char *finding_key(const struct incident *incident) {
   const struct site *counterpart = incident->counterpart;
-  return g_strdup_printf("%d %s %p %p %p %p %p", incident->kind,
-                         incident->condition ? incident->condition : "", incident->error,
-                         identity_of(incident->subject), identity_of(incident->previous),
+  const char *condition = incident->is_named_by_place ? NULL : incident->condition;
+  const char *error = incident->is_named_by_place ? NULL : incident->error;
+  return g_strdup_printf("%d %s %s %p %p %p %p", incident->kind, condition ? condition : "",
+                         error ? error : "", identity_of(incident->subject), identity_of(incident->previous),
                          identity_of(counterpart), counterpart ? counterpart->test : NULL);
+}
+
+// A finding shows its first incident, unless a later one is graver, more certain or has more to say.
+static bool tells_more(const struct incident *later, const struct incident *shown) {
+  if (later->severity != shown->severity)
+    return later->severity < shown->severity;
+  if (!later->doubt != !shown->doubt)
+    return !later->doubt;
+  return incident_site(later, "consequence") && later->label_count > shown->label_count;
 }
 
 GHashTable *finding_table_new(void) {
@@ -45,10 +55,11 @@ void finding_table_add(GHashTable *table, const struct incident *incident, const
     finding->has_unnamed_reader = incident->reader && !incident->reader->test;
     g_hash_table_insert(table, g_steal_pointer(&key), finding);
   }
-  if (finding->first.doubt && !incident->doubt) {
-    struct incident certain = *incident;
-    certain.count = finding->first.count;
-    finding->first = certain;
+  if (tells_more(incident, &finding->first)) {
+    struct incident shown = *incident;
+    shown.count = finding->first.count;
+    shown.flags |= finding->first.flags & (FAILURE_INJECTED | FAILURE_LIMITED);
+    finding->first = shown;
   }
   struct run_counts *latest = &finding->latest;
   if (latest->run != process->run)
@@ -82,10 +93,16 @@ static int compare_sites(const struct site *a, const struct site *b) {
   return order ? order : strcmp(a->call, b->call);
 }
 
+static bool is_changed_by_hip_7(const struct finding *finding) {
+  return finding_changes_a_read(finding) || finding_depends_on_release(finding);
+}
+
 static int compare_findings(const void *left, const void *right) {
-  const struct incident *a = &(*(struct finding *const *)left)->first;
-  const struct incident *b = &(*(struct finding *const *)right)->first;
+  const struct finding *one = *(struct finding *const *)left, *other = *(struct finding *const *)right;
+  const struct incident *a = &one->first, *b = &other->first;
   int order = COMPARE(a->severity, b->severity);
+  if (!order)
+    order = is_changed_by_hip_7(other) - is_changed_by_hip_7(one);
   if (!order)
     order = COMPARE(a->kind, b->kind);
   if (!order)

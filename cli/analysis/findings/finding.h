@@ -37,7 +37,8 @@ struct finding {
 
 GHashTable *finding_table_new(void);
 void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process);
-// By kind, then by where they are in the source. Also sorts each one's ranks, and drops the repeated ones.
+// Errors first, and of those the ones that HIP 7 changes; then by kind, and by their place in the source.
+// Also sorts each one's ranks, and drops the repeated ones.
 GPtrArray *finding_table_sorted(GHashTable *table);
 
 // Whether either end ran in this test, named as GoogleTest prints it ("Prefix/Suite/0.Name/3") or by pytest's

@@ -20,8 +20,9 @@ static uint64_t hash_site_names(uint64_t hash, const struct site *site) {
 }
 
 static uint64_t hash_names(const struct incident *incident) {
-  uint64_t hash = hash_text(hash_text(HASH_SEED, kind_name(incident->kind)), incident->error);
-  if (incident->condition)
+  uint64_t hash = hash_text(HASH_SEED, kind_name(incident->kind));
+  hash = hash_text(hash, incident->is_named_by_place ? NULL : incident->error);
+  if (incident->condition && !incident->is_named_by_place)
     hash = hash_text(hash, incident->condition);
   hash = hash_site_names(hash, incident->subject);
   const struct site *counterpart = incident->counterpart;

@@ -1,4 +1,5 @@
 // Merges what the records of one process hold into a report.
+#include "cli/analysis/findings/consequences.h"
 #include "cli/analysis/findings/report.h"
 #include "cli/analysis/findings/suppressions.h"
 #include "cli/analysis/judge/allocations.h"
@@ -13,6 +14,7 @@ struct merge {
   struct report *report;
   struct process process;
   bool is_on_cuda, has_no_gpu;
+  GArray *incidents;
   GHashTable *missing_binaries, *unread_scripts; // text sets: why a result could not be judged
 };
 
@@ -88,13 +90,28 @@ static void merge_coverage(const struct merge *merge, const struct record_covera
   coverage->failures = add_counts(coverage->failures, counts->failures);
 }
 
+static void collect_incident(void *context, const struct incident *incident) {
+  g_array_append_vals(((struct merge *)context)->incidents, incident, 1);
+}
+
+// A crash was counted when it was added. It stands among the incidents here to take what led to it.
+static void collect_crashes(struct merge *merge, const struct judge *judge) {
+  for (guint i = 0; g_hash_table_size(merge->report->crashes) && i < judge->file->entries->len; i++) {
+    const struct entry *entry = &g_array_index(judge->file->entries, struct entry, i);
+    if (entry->type != RECORD_FAILURE || !(entry->failure->flags & FAILURE_INJECTED))
+      continue;
+    const struct site *site = judge_site(judge, entry->failure->site, entry->failure->error);
+    struct incident *crash = g_hash_table_lookup(merge->report->crashes, site->identity);
+    if (crash) {
+      crash->entry = entry->id;
+      collect_incident(merge, crash);
+    }
+  }
+}
+
 // Suppressions apply before merging: one that names a caller must not hide the same line's other callers.
-static void merge_incident(void *context, const struct incident *incident) {
-  const struct merge *merge = context;
+static void merge_incident(const struct merge *merge, const struct incident *incident) {
   struct report *report = merge->report;
-  if (incident->kind == KIND_LOST && incident->flags & FAILURE_INJECTED &&
-      g_hash_table_contains(report->crashes, incident->origin->identity))
-    return;
   bool is_suppressed = report->suppressions && suppressions_match(report->suppressions, incident);
   finding_table_add(is_suppressed ? report->suppressed : report->merged, incident, &merge->process);
   g_clear_pointer(&report->findings, g_ptr_array_unref);
@@ -124,14 +141,20 @@ static void add_gaps_of_evidence(const struct merge *merge, enum gap_cause cause
 static void merge_incidents(struct merge *merge, const struct record_file *file) {
   g_autoptr(GHashTable) missing_binaries = merge->missing_binaries = text_set_new();
   g_autoptr(GHashTable) unread_scripts = merge->unread_scripts = text_set_new();
-  judge_process(&(struct judge){.file = file,
-                                .sites = merge->report->sites,
-                                .explains = merge->report->options.explain,
-                                .context = merge,
-                                .found = merge_incident,
-                                .noted = merge_non_finding,
-                                .relied_on = merge_site,
-                                .lacks_evidence = merge_missing_evidence});
+  g_autoptr(GArray) incidents = merge->incidents = g_array_new(false, false, sizeof(struct incident));
+  const struct judge judge = {.file = file,
+                              .sites = merge->report->sites,
+                              .explains = merge->report->options.explain,
+                              .context = merge,
+                              .found = collect_incident,
+                              .noted = merge_non_finding,
+                              .relied_on = merge_site,
+                              .lacks_evidence = merge_missing_evidence};
+  judge_process(&judge);
+  collect_crashes(merge, &judge);
+  fold_consequences(incidents);
+  for (guint i = 0; i < incidents->len; i++)
+    merge_incident(merge, &g_array_index(incidents, struct incident, i));
   add_gaps_of_evidence(merge, GAP_MISSING_BINARY, missing_binaries);
   add_gaps_of_evidence(merge, GAP_UNREAD_SCRIPT, unread_scripts);
 }
@@ -143,9 +166,11 @@ void report_add_crash(struct report *report, const struct record_file *file, con
       .process = {.number = report->coverage.processes + 1, .run = report->run, .rank = -1}};
   if (file)
     read_process(&merge, &g_array_index(file->entries, struct entry, 0));
-  struct incident crash = crash_incident(allocation, bytes, ending, keys);
-  merge_incident(&merge, &crash);
-  g_hash_table_add(report->crashes, (void *)allocation->identity);
+  struct incident *crash = g_new(struct incident, 1);
+  *crash = crash_incident(allocation, bytes, ending, keys);
+  merge_incident(&merge, crash);
+  crash->count = 0;
+  g_hash_table_insert(report->crashes, (void *)allocation->identity, crash);
 }
 
 void report_add_file(struct report *report, const struct record_file *file) {

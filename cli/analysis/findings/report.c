@@ -36,7 +36,7 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .merged = finding_table_new(),
       .suppressed = finding_table_new(),
       .noted = finding_table_new(),
-      .crashes = g_hash_table_new(NULL, NULL),
+      .crashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
       .left_out = g_hash_table_new(NULL, NULL),
       .note_set = text_set_new(),
       .gap_set = gaps_new(),

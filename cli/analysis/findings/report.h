@@ -62,7 +62,7 @@ struct report {
   GHashTable *note_set;
   struct gaps *gap_set;
   GArray *site_results;             // struct site_result
-  GHashTable *crashes;              // the identities of the sites that have a `crash`
+  GHashTable *crashes;              // by the identity of its site, each `crash` as a struct incident
   struct compare_result comparison; // all zero but under compare
 
   // The writers read these, which report_conclude makes.

@@ -190,6 +190,8 @@ bool suppressions_match(struct suppressions *suppressions, const struct incident
     match_site(&query, incident->subject);
   if (incident->counterpart != incident->reader)
     match_site(&query, incident->counterpart);
+  if (incident->is_named_by_place)
+    match_name(&query, incident->kernel);
   query.is_the_handler = true;
   match_name(&query, handler_name(incident->subject->handler, false));
   match_name(&query, handler_name(incident->subject->handler, true));

@@ -13,7 +13,7 @@ struct incident crash_incident(const struct site *allocation, uint64_t bytes, co
   incident.bytes = bytes;
   incident.meaning = intern_printf("when this allocation fails, the program ends with %s", ending);
   incident_add_label(&incident,
-                     (struct label){"origin", origin_action("raised by", &incident), allocation, NULL});
+                     (struct label){"origin", origin_action("raised by", &incident), .site = allocation});
   bool is_dropped = allocation->result.use == USE_DROPPED && !allocation->outputs_examined;
   incident.fix =
       intern_printf("%s %s at %s; to repeat it: HIPERR_EXPLORE=%s hiperr run ...",
@@ -27,7 +27,8 @@ static void report_overcommit(const struct judge *judge, const struct entry *ent
   struct incident incident = incident_new(KIND_OVERCOMMIT, site, entry->counters.count);
   incident.bytes = entry->allocation->bytes;
   incident.meaning = "an allocation larger than the device's whole memory succeeded";
-  incident_add_label(&incident, (struct label){"origin", origin_action("granted to", &incident), site, NULL});
+  incident_add_label(&incident,
+                     (struct label){"origin", origin_action("granted to", &incident), .site = site});
   incident.fix =
       intern_printf("compare the size with %sMemGetInfo before %s; the device has %s", api_prefix(site),
                     handler_text(site), bytes_text(entry->allocation->device_bytes));

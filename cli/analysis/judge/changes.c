@@ -148,7 +148,7 @@ static void judge_comparison(const struct judge *judge, const struct entry *fail
       intern_printf("the program tests for this code, but from HIP 7.0 on the call gives %s (%d, not %d) %s",
                     new_name, change->after, change->before, condition_of(entry)->when);
   incident_add_label(&incident,
-                     (struct label){"origin", origin_action("raised by", &incident), origin, NULL});
+                     (struct label){"origin", origin_action("raised by", &incident), .site = origin});
   incident_add_label(&incident, call_label("reader", "tested after", reader));
   incident.fix = intern_printf("accept %s as well as %s at %s", new_name, old_name,
                                read ? reader->handler->place : handler_text(origin));

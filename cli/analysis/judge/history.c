@@ -1,81 +1,14 @@
 // Judges what became of each failure. A failure and its steps form a tree, and each path from its root is the
-// history of some occurrences. The steps establish facts, and two tables turn the facts into findings.
+// history of some occurrences. The steps establish facts, and policy.c turns the facts into verdicts.
 #include "cli/analysis/frameworks/tests.h"
 #include "cli/analysis/judge/changes.h"
 #include "cli/analysis/judge/history_wording.h"
 #include "cli/analysis/judge/judge.h"
+#include "cli/analysis/judge/policy.h"
 #include "cli/analysis/judge/wording.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
-
-enum fact {
-  // Of the failure and its process
-  IS_NOT_READY = 1 << 0,
-  IS_UNSTORED = 1 << 1,
-  WAS_KILLED = 1 << 2, // before the thread made another call
-  // Of its history so far
-  SEEN = 1 << 3,        // the program used it under the legacy rule: the call's result or outputs, or a read
-  MAYBE_SEEN = 1 << 4,  // by a result whose use could not be told
-  NO_EVIDENCE = 1 << 5, // by code that is not at hand
-  CLEARED = 1 << 6,
-  CLEARED_IF_STICKY = 1 << 7, // by a drain that runs only where a Peek finds an error
-  DRAINED_AT_ONCE = 1 << 8,   // the result is dropped, and a drain comes next
-  REPLACED_AT_ONCE = 1 << 9,  // the result is dropped, and another failure comes next
-  RETRIED = 1 << 10,          // replaced by a failure that has the same handler
-  STOPS_PROGRAM = 1 << 11,
-  HAS_FINDING = 1 << 12,
-  // Of one read whose result is not dropped
-  LEGACY_GETS_IT = 1 << 13,
-  STICKY_GETS_IT = 1 << 14,
-  KEPT_LEGACY = 1 << 15, // by HIPERR_LEGACY_FOR
-  ONLY_COMPARED = 1 << 16,
-  IN_OTHER_TEST = 1 << 17,
-};
-
-// Beside the kinds of finding, a row can give one of these.
-enum { FINE = KIND_NONE, STOPPED, KILLED, GAP };
-
-// The first row whose facts all hold decides. --explain prints its reason.
-struct policy {
-  unsigned facts;
-  int verdict;
-  const char *reason;
-};
-
-static const struct policy for_a_read[] = {
-    {ONLY_COMPARED, FINE, "is only compared with another, which works under either rule"},
-    {IS_NOT_READY | STICKY_GETS_IT, FINE, "gets it under both rules"},
-    {IS_NOT_READY | LEGACY_GETS_IT, KIND_NOT_READY, "gets it under the legacy rule alone"},
-    {LEGACY_GETS_IT | STICKY_GETS_IT | IN_OTHER_TEST, KIND_CROSS_TEST, "is not in the test that left it"},
-    {LEGACY_GETS_IT, FINE, "checks the call that failed"},
-    {KEPT_LEGACY, FINE, "gets the legacy answer, by HIPERR_LEGACY_FOR"},
-    {CLEARED_IF_STICKY, FINE, "comes after a drain that runs under the sticky rule"},
-    {STICKY_GETS_IT | SEEN, KIND_STALE, "gets it under the sticky rule alone, after it was handled"},
-    {STICKY_GETS_IT | MAYBE_SEEN, KIND_STALE, "gets it under the sticky rule alone"},
-    {0, FINE, "comes too late to check the call that failed"},
-};
-
-static const struct policy for_the_end[] = {
-    {IS_NOT_READY, FINE, "a query that is not ready needs no check"},
-    {DRAINED_AT_ONCE, FINE, "it is dropped on purpose, as a drain follows at once"},
-    {HAS_FINDING, FINE, "a read of it has a finding"},
-    {SEEN | STOPS_PROGRAM, STOPPED, "the program stops on it"},
-    {SEEN | CLEARED, FINE, "the program sees it, and it is cleared"},
-    {SEEN | CLEARED_IF_STICKY, FINE, "the program sees it, and drains it where a Peek finds it"},
-    {SEEN | RETRIED, FINE, "the same line fails again, and only its last failure has to be cleared"},
-    {SEEN | IS_UNSTORED, FINE, "the program sees it, and the runtime does not store it"},
-    {WAS_KILLED, KILLED, "the process was killed before the thread's next call"},
-    {SEEN, KIND_LEAK, "the program sees it, and nothing clears it"},
-    {NO_EVIDENCE, GAP, "the code that may see it is not at hand"},
-    {MAYBE_SEEN, KIND_LOST, "nothing shows that the program sees it"},
-    {0, KIND_LOST, "under the legacy rule, the program uses neither the call's result nor a read of it"},
-};
-
-static const struct policy *decide(const struct policy *row, unsigned facts) {
-  while (row->facts & ~facts)
-    row++;
-  return row;
-}
+#include "common/model.h"
 
 // What is known at one node of a failure's tree, from the path that leads there.
 struct history {
@@ -123,6 +56,7 @@ static struct incident new_incident(const struct judge *judge, const struct hist
   uint32_t previous = has_flag(history, FAILURE_UNSEEN) ? failure->failure->previous_site
                                                         : changes_invalidating_site(judge->file, failure);
   struct incident incident = incident_new(kind, history->origin, count);
+  incident.entry = failure->id;
   incident.error = intern(failure->text[FAILURE_ERROR_NAME]);
   incident.kernel = kernel_name(failure->text[FAILURE_KERNEL]);
   incident.flags = failure->failure->flags;
@@ -130,11 +64,13 @@ static struct incident new_incident(const struct judge *judge, const struct hist
   incident.previous = find_site(judge, history, previous);
   incident.counterpart = incident.reader = read ? find_site(judge, history, read->step->site) : NULL;
   incident.explanation = history->explanation;
-  describe_history(&incident,
-                   &(struct history_details){.runtime = runtime_of(judge->file),
-                                             .replaced_by = kind == KIND_LEAK ? history->replaced_by : NULL,
-                                             .unknown = unknown,
-                                             .calls_later = read ? read->step->calls_later : 0});
+  describe_history(&incident, &(struct history_details){
+                                  .runtime = runtime_of(judge->file),
+                                  .replaced_by = kind == KIND_LEAK ? history->replaced_by : NULL,
+                                  .unknown = unknown,
+                                  .capture = judge_site(judge, failure->failure->capture_site, ERROR_NONE),
+                                  .refusal = record_file_refusal(judge->file, failure),
+                                  .calls_later = read ? read->step->calls_later : 0});
   return incident;
 }
 
@@ -208,14 +144,14 @@ static void judge_check(const struct judge *judge, struct history *history, cons
     history->last_check = step;
   // Had the program seen the failure, this read would make it stale. That makes it the reader of a lost one.
   if (!history->first_sticky_read && reader->result.use == USE_USED &&
-      decide(for_a_read, facts | SEEN)->verdict == KIND_STALE)
+      policy_for_read(facts | SEEN)->verdict == KIND_STALE)
     history->first_sticky_read = step;
 
-  const struct policy *row = decide(for_a_read, facts);
+  const struct policy *row = policy_for_read(facts);
   explain(judge, history, intern_printf("that read %s", row->reason));
   uint64_t reads = add_counts(step->counters.count, step->counters.repeats);
-  history->facts |= fact_if(row->verdict != FINE, HAS_FINDING);
-  if (row->verdict == FINE || !reads)
+  history->facts |= fact_if(row->verdict != VERDICT_FINE, HAS_FINDING);
+  if (row->verdict == VERDICT_FINE || !reads)
     return;
   if (reader->result.use == USE_NO_EVIDENCE) {
     report_gap(judge, reader);
@@ -287,20 +223,20 @@ static bool ended_by_exception(const struct judge *judge, const struct history *
 static void add_note(const struct judge *judge, const struct history *history, const struct policy *row,
                      uint64_t count) {
   struct incident note = new_incident(judge, history, KIND_NONE, history->last_check, NULL, count);
-  if (row->verdict == STOPPED) {
+  if (row->verdict == VERDICT_STOPPED) {
     note.condition = "stopped";
     note.meaning = intern_printf("the program stopped on %s", note.error);
   } else {
-    note.condition = row->verdict == KILLED ? "killed" : row->reason;
+    note.condition = row->verdict == VERDICT_KILLED ? "killed" : row->reason;
     note.meaning = intern_printf("%s is %s, as %s", note.error,
-                                 row->verdict == KILLED ? "not judged" : "no finding", row->reason);
+                                 row->verdict == VERDICT_KILLED ? "not judged" : "no finding", row->reason);
   }
   judge->noted(judge->context, &note);
 }
 
 static void end_occurrences(const struct judge *judge, struct history *history, unsigned facts,
                             uint64_t count) {
-  const struct policy *row = decide(for_the_end, facts);
+  const struct policy *row = policy_for_end(facts);
   if (row->verdict < KIND_COUNT) {
     bool is_lost = row->verdict == KIND_LOST;
     explain(judge, history, row->reason);
@@ -308,9 +244,10 @@ static void end_occurrences(const struct judge *judge, struct history *history, 
         new_incident(judge, history, row->verdict, is_lost ? history->first_sticky_read : NULL,
                      is_lost ? history->unknown : NULL, count);
     judge->found(judge->context, &incident);
-  } else if (row->verdict == GAP) {
+  } else if (row->verdict == VERDICT_GAP) {
     report_gap(judge, history->missing);
-  } else if (judge->noted && (row->verdict != FINE || (judge->explains && row->facts != HAS_FINDING))) {
+  } else if (judge->noted &&
+             (row->verdict != VERDICT_FINE || (judge->explains && row->facts != HAS_FINDING))) {
     add_note(judge, history, row, count);
   }
 }

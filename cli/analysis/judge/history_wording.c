@@ -76,19 +76,23 @@ static const char *where_to_clear(const struct incident *incident) {
 // Its user cannot change an installed library, but can clear the error after the call into it.
 static const char *fix_for_library(const struct incident *incident, const char *runtime) {
   const struct site *origin = incident->origin;
-  const struct frame *handler = origin->handler;
-  const char *library = handler->module && !handler->line ? handler->module : handler->file;
   const char *call = incident->kind == KIND_LOST
                          ? intern_printf("check %sGetLastError()", api_prefix(origin))
                          : intern_printf("call %s", clearing_call(origin, runtime, "GetLastError"));
   return intern_printf("%s after your call at %s; the error comes from the installed library %s, whose "
                        "maintainers should hear of it",
-                       call, frame_text(call_into_library(origin)),
-                       library ? file_name(library) : handler->place);
+                       call, frame_text(call_into_library(origin)), library_name(origin->handler));
 }
 
-static const char *fix_for(const struct incident *incident, const char *runtime) {
+static const char *fix_for(const struct incident *incident, const struct history_details *details) {
   const struct site *origin = incident->origin;
+  const char *runtime = details->runtime;
+  // Clearing the error would not mend the capture.
+  const struct site *breaker =
+      incident->flags & FAILURE_BROKE_CAPTURE ? origin : incident_site(incident, "invalidated_by");
+  if (breaker && details->capture)
+    return intern_printf("move %s at %s out of the capture that begins at %s", breaker->call,
+                         users_place(breaker), users_place(details->capture));
   if (call_into_library(origin) && !(incident->flags & FAILURE_UNSEEN))
     return fix_for_library(incident, runtime);
   if (incident->kind == KIND_LOST && incident->flags & FAILURE_CHEVRON)
@@ -105,12 +109,16 @@ static const char *fix_for(const struct incident *incident, const char *runtime)
 }
 
 // For a call that hiperr did not see, the origin is the next call that it did see.
-static void label_origin(struct incident *incident) {
+static void label_origin(struct incident *incident, const struct entry *refusal) {
   const char *verb = incident->kind == KIND_LOST || incident->kind == KIND_NONE ? "raised by" : "left by";
   const struct site *origin = incident->origin, *previous = incident->previous;
   if (!(incident->flags & FAILURE_UNSEEN)) {
     incident_add_label(incident, call_label("invalidated_by", "capture invalidated by", previous));
-    incident_add_label(incident, (struct label){"origin", origin_action(verb, incident), origin, NULL});
+    verb = incident->flags & FAILURE_BROKE_CAPTURE ? "capture invalidated by" : verb;
+    const char *action = refusal ? launch_action(verb, origin, incident->kernel, &refusal->refusal->shape,
+                                                 refusal->refusal->shared_bytes)
+                                 : origin_action(verb, incident);
+    incident_add_label(incident, (struct label){"origin", action, .site = origin});
   } else if (previous) {
     incident_add_label(incident,
                        call_label("previous", intern_printf("%s an unseen call after", verb), previous));
@@ -131,7 +139,11 @@ static void label_reader(struct incident *incident, uint64_t calls_later) {
 }
 
 void describe_history(struct incident *incident, const struct history_details *details) {
-  label_origin(incident);
+  const struct entry *refusal = details->refusal;
+  incident->refusal =
+      refusal && *refusal->text[REFUSAL_REASON] ? intern(refusal->text[REFUSAL_REASON]) : NULL;
+  incident_add_label(incident, call_label("capture", "capture begun by", details->capture));
+  label_origin(incident, refusal);
   if (incident->reader)
     label_reader(incident, details->calls_later);
   else
@@ -143,5 +155,5 @@ void describe_history(struct incident *incident, const struct history_details *d
   if (unknown)
     incident->doubt =
         intern_take(g_strjoin("; to settle it, ", describe_use(unknown), unknown->result.advice, NULL));
-  incident->fix = fix_for(incident, details->runtime);
+  incident->fix = fix_for(incident, details);
 }

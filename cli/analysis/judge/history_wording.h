@@ -7,6 +7,8 @@ struct history_details {
   const char *runtime;            // the library's path; may be NULL
   const struct site *replaced_by; // of a leak that did not last until its thread ended
   const struct site *unknown;     // of which it could not be told whether the result is used; may be NULL
+  const struct site *capture;     // what began the stream capture that the failure is about; may be NULL
+  const struct entry *refusal;    // of a launch; may be NULL
   uint64_t calls_later;           // from the origin to the reader; 0 if unknown
 };
 

@@ -29,6 +29,7 @@ struct label {
   const char *action; // "left by hipMalloc(16 TiB)"
   const struct site *site;
   const char *remark; // "14 HIP calls later"; may be NULL
+  bool is_brief;      // the text leaves out its callers
 };
 
 enum { MAX_LABELS = 12 };
@@ -42,7 +43,9 @@ struct incident {
   const struct site *subject;     // its handler is the line that the finding points at
   const struct site *counterpart; // the other end, whose test counts too
   const struct site *previous;    // a call before the subject, which is left out of the fingerprint
+  bool is_named_by_place;         // the condition and the error do not count, as they vary from run to run
 
+  uint32_t entry;            // the id of its failure or event in the records, which rises with time
   const struct site *origin; // the HIP call that began it; never NULL
   const struct site *reader; // the one that got its error; may be NULL
   enum severity severity;
@@ -55,6 +58,7 @@ struct incident {
   struct label labels[MAX_LABELS];
   size_t label_count;
   const char *fix;         // "check the result of hipMalloc at sort.hip:41"; NULL in a note
+  const char *refusal;     // why the launch was refused; may be NULL
   const char *doubt;       // what could not be told, and how to settle it; NULL if the finding is certain
   const char *explanation; // for --explain: lines, each with its line end; may be NULL
 };

@@ -19,7 +19,7 @@ struct judge {
 };
 
 // Each of these looks for some of the kinds, in a file of its own.
-#define JUDGES(EACH) EACH(judge_histories) EACH(judge_changes) EACH(judge_allocations)
+#define JUDGES(EACH) EACH(judge_histories) EACH(judge_changes) EACH(judge_allocations) EACH(judge_kernels)
 
 #define DECLARE(function) void function(const struct judge *judge);
 JUDGES(DECLARE)

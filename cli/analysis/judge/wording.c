@@ -3,6 +3,7 @@
 #include "cli/analysis/binary/cxx_names.h"
 #include "cli/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 bool is_script_frame(const struct site *site, const struct frame *frame) {
@@ -35,11 +36,21 @@ const struct frame *call_into_library(const struct site *site) {
 // An offset alone does not help a person to find the place.
 const char *frame_text(const struct frame *frame) {
   const char *name = frame->line ? NULL : frame->test ? frame->test : frame->function;
-  return name ? intern_printf("%s in %s", frame->place, name) : frame->place;
+  return name && name != frame->place ? intern_printf("%s in %s", frame->place, name) : frame->place;
 }
 
 const char *handler_text(const struct site *site) {
   return frame_text(site->handler);
+}
+
+const char *users_place(const struct site *site) {
+  bool is_users = calling_frame(site)->owner == FRAME_OF_USER;
+  return frame_text(is_users || !site->user_frame ? calling_frame(site) : site->user_frame);
+}
+
+const char *library_name(const struct frame *frame) {
+  const char *path = frame->line || !frame->module ? frame->file : frame->module;
+  return path ? file_name(path) : frame->place;
 }
 
 const char *kernel_name(const char *mangled) {
@@ -55,6 +66,30 @@ const char *origin_action(const char *verb, const struct incident *incident) {
   return intern_printf("%s %s", verb, call);
 }
 
+static const char *extent_text(const uint32_t extent[3]) {
+  if (extent[1] == 1 && extent[2] == 1)
+    return intern_printf("%" PRIu32, extent[0]);
+  return intern_printf("(%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")", extent[0], extent[1], extent[2]);
+}
+
+const char *launch_action(const char *verb, const struct site *site, const char *kernel,
+                          const struct record_shape *shape, uint64_t shared_bytes) {
+  g_autoptr(GString) action = g_string_new(verb);
+  // This is what <<<>>> compiles to.
+  bool is_plain = g_regex_match_simple("^(__)?(hip|cuda)LaunchKernel(_|$)", site->call, 0, 0);
+  if (!is_plain || !kernel)
+    g_string_append_printf(action, " %s%s", site->call, kernel ? " of" : "");
+  if (kernel)
+    g_string_append_printf(action, " %s", kernel);
+  if (shape) {
+    g_string_append_printf(action, "<<<%s, %s", extent_text(shape->grid), extent_text(shape->block));
+    if (shared_bytes)
+      g_string_append_printf(action, ", %" PRIu64, shared_bytes);
+    g_string_append(action, ">>>");
+  }
+  return intern(action->str);
+}
+
 struct label call_label(const char *role, const char *verb, const struct site *site) {
-  return (struct label){role, site ? intern_printf("%s %s", verb, site->call) : NULL, site, NULL};
+  return (struct label){role, site ? intern_printf("%s %s", verb, site->call) : NULL, .site = site};
 }

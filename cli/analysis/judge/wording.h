@@ -20,10 +20,18 @@ const struct frame *call_into_library(const struct site *site);
 const char *frame_text(const struct frame *frame);
 const char *handler_text(const struct site *site);
 
+// The same for the user's own line on the way to the call, if there is one.
+const char *users_place(const struct site *site);
+// The file name of a frame's module, or of its header or script.
+const char *library_name(const struct frame *frame);
+
 // The short name of a kernel; NULL for an empty one.
 const char *kernel_name(const char *mangled);
 
 // "raised by hipMalloc(16 TiB)" or "raised by sort<<<>>>", for the verb "raised by".
 const char *origin_action(const char *verb, const struct incident *incident);
+// "launched by sort<<<4, 256>>>", for the verb "launched by". The kernel and the shape may be NULL.
+const char *launch_action(const char *verb, const struct site *site, const char *kernel,
+                          const struct record_shape *shape, uint64_t shared_bytes);
 // "read by hipGetLastError"
 struct label call_label(const char *role, const char *verb, const struct site *site);
