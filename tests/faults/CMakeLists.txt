@@ -1,0 +1,17 @@
+hiperr_hip_program(mistakes-O2 SOURCES mistakes.hip OPTIONS -g)
+if(HIPERR_ALL_TESTS)
+  hiperr_hip_program(mistakes-O0 SOURCES mistakes.hip OPTIONS -g -O0)
+  hiperr_hip_program(mistakes-without-lines SOURCES mistakes.hip)
+endif()
+
+function(add_module name)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/module.hip)
+  add_custom_command(OUTPUT ${name} DEPENDS ${source} VERBATIM COMMAND ${HIPERR_HIPCC} -g ${ARGN} ${source} -o ${name})
+  add_custom_target(faults-${name} ALL DEPENDS ${name})
+endfunction()
+add_module(module.hsaco --offload-arch=${HIPERR_GPU_ARCH} --genco)
+if(HIPERR_ALL_TESTS)
+  add_module(libother_card.so --offload-arch=gfx908 -shared -fPIC)
+endif()
+
+hiperr_python_tests(NEEDS report-libapp)
