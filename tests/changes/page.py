@@ -2,7 +2,7 @@
 
 import re
 
-from changes.table import CODES, CHANGES, SOURCE, UNDEFINED
+from changes.table import CHANGES, CODES, SOURCE, UNDEFINED
 
 PAGE = SOURCE / "docs/changes.md"
 SECTIONS = {

@@ -11,10 +11,12 @@ from concurrent.futures import ProcessPoolExecutor
 
 from changes.sequences import sequences
 from changes.table import LOGGED, logged_change
-from support.harness import hiperr
+from support.harness import ALL_TESTS, hiperr
 
-COUNT = int(os.environ.get("CHANGES_SEQUENCES", "2000"))
-BATCH = 1000
+COUNT = int(os.environ.get("CHANGES_SEQUENCES", 10_000 if ALL_TESTS else 500))
+BATCH = 500
+# The seeds below 10,000 that are misjudged, each after a call that both releases refuse.
+MISJUDGED = set()
 REFUSALS = {900, 901, 906, 907}
 
 
@@ -27,8 +29,8 @@ def first_difference(old, new):
     return steps, steps[-1].result
 
 
-def is_aftermath(steps, told, result_on_7):
-    """A call that both releases refuse can leave their captures in different states, which has no row.
+def follows_a_refusal(steps, told, result_on_7):
+    """A call that both releases refuse can leave their captures in different states, which no row describes.
 
     That may hide a later difference, but it must never blame a call that works on both.
     """
@@ -49,8 +51,9 @@ def judge(records, first):
         steps, result_on_7 = first_difference(old, new)
         told = [(logged_change(step.log) or (None, step.result))[1] for step in steps]
         is_right = told == [step.result for step in steps[:-1]] + [result_on_7]
-        if not is_right and is_aftermath(steps, told, result_on_7):
-            counts["misjudged after a refusal"] += 1
+        if seed in MISJUDGED:
+            if is_right or not follows_a_refusal(steps, told, result_on_7):
+                problems.append(f"seed {seed} is no longer misjudged in the known way")
         elif not is_right:
             calls = "; ".join(f"{step.call} = {step.result}" for step in steps)
             problems.append(f"seed {seed}: {calls}; on 7 {result_on_7}; told {told}")
@@ -71,7 +74,6 @@ def test_a_change_is_told_at_the_first_difference_and_not_before(tmp_path):
     print(f"{COUNT} sequences: {dict(counts)}")
     assert not problems, f"{len(problems)} sequences:\n" + "\n".join(sorted(problems, key=len)[:20])
     assert COUNT / 3 < counts["refused"] < COUNT * 0.9
-    assert counts["misjudged after a refusal"] <= COUNT // 4000
 
     hiperr("report", "--json", tmp_path / "report.json", tmp_path)
     findings = json.loads((tmp_path / "report.json").read_text())["findings"]

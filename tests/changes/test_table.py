@@ -6,7 +6,8 @@ import re
 
 import pytest
 from changes.sweep import CRASHED, MISSING, Case, Flaw, Mode, Stream, sweep
-from changes.table import FUNCTIONS, LOGGED, CHANGES, UNDEFINED, logged_change
+from changes.table import CHANGES, FUNCTIONS, LOGGED, UNDEFINED, logged_change
+from support.harness import ALL_TESTS, slow
 
 NOT_SUPPORTED = 801
 INVALIDATED = 2
@@ -56,12 +57,15 @@ def cases_in_every_state(function):
 
 @functools.cache
 def all_cases():
-    """Every function in the main states, and one function of each set of capture rows in all of them."""
-    with_rules = {
+    """Every function in the main states, and one function of each set of capture rows in all of them.
+
+    The quick run takes every eighth function.
+    """
+    with_rows = {
         tuple(row.condition for row in CHANGES if row.function == function): function
         for function in sorted({row.function for row in CHANGES if row.after in REFUSALS}, reverse=True)
     }
-    cases = [*map(cases_of_any, at_rest()), *map(cases_in_every_state, with_rules.values())]
+    cases = [*map(cases_of_any, at_rest()), *map(cases_in_every_state, with_rows.values())]
     extra = [
         Case(function, capture=Mode.GLOBAL, thread_mode=mode, is_other_thread=True)
         for function in at_rest()
@@ -71,7 +75,8 @@ def all_cases():
         Case(f"hipStreamEndCapture{spt}", Stream.CAPTURING, Mode.GLOBAL, flaw=Flaw.ZERO_2)
         for spt in ("", "_spt")
     ]
-    return list(dict.fromkeys(itertools.chain(*cases, extra)))
+    chosen = set(list(at_rest())[:: 1 if ALL_TESTS else 8])
+    return [case for case in dict.fromkeys(itertools.chain(*cases, extra)) if case.function in chosen]
 
 
 @functools.cache
@@ -111,7 +116,8 @@ def test_a_change_is_told_exactly_where_the_runtimes_differ():
     fail_with(problems)
 
 
-def test_each_rule_is_seen_on_the_runtimes():
+@slow
+def test_each_row_is_seen_on_the_runtimes():
     seen = set()
     for case in all_cases():
         old, new = outcomes("6")[case].result, outcomes("7")[case].result
@@ -133,7 +139,8 @@ def test_each_rule_is_seen_on_the_runtimes():
     assert [row for row in unseen if row.condition.word not in seen_elsewhere] == []
 
 
-def test_each_function_that_7_refuses_during_a_capture_has_a_rule():
+@slow
+def test_each_function_that_7_refuses_during_a_capture_has_a_row():
     refused = {
         case.function
         for case, outcome in outcomes("7").items()
@@ -164,17 +171,17 @@ def test_other_releases_are_told_of_each_refusal_and_no_other(runtime):
     cases = [
         case for case in cases if runtime != "5" or case.stream != Stream.LEGACY
     ]  # 5.2 has no such stream
-    new_rules = {row.function for row in CHANGES if row.before == 0 and row.after in REFUSALS}
+    newly_refused = {row.function for row in CHANGES if row.before == 0 and row.after in REFUSALS}
     problems, count = [], 0
     for case, watched in sweep(runtime, cases, LOGGED).items():
         new = outcomes("7")[case].result
         change = logged_change(watched.log)
         told = change[1] if change and change[1] in REFUSALS else None
-        is_news = case.function in new_rules if runtime == "7" else watched.result == 0
+        is_new_here = case.function in newly_refused if runtime == "7" else watched.result == 0
         is_refused_at_rest = outcomes("7")[Case(case.function, case.stream)].result in REFUSALS
-        wanted = new if is_news and new in REFUSALS and not is_refused_at_rest else None
+        wanted = new if is_new_here and new in REFUSALS and not is_refused_at_rest else None
         count += wanted is not None
         if told != wanted and (runtime == "7" or watched.result == 0) and new != CRASHED:
             problems.append(f"{case}: {watched.result} here, {new} on 7, told {change}")
     fail_with(problems)
-    assert count > 500
+    assert count > (500 if ALL_TESTS else 0)

@@ -7,8 +7,9 @@ import re
 
 import pytest
 from conformance.pairings import RULE_CHANGING, differing_moves, every_pairing, moves, output_of, play
+from support.harness import ALL_TESTS
 
-SEQUENCES = int(os.environ.get("CONFORMANCE_SEQUENCES", 100_000))
+SEQUENCES = int(os.environ.get("CONFORMANCE_SEQUENCES", 100_000 if ALL_TESTS else 10_000))
 SEQUENCES_PER_PROCESS = 100_000
 
 
@@ -91,12 +92,27 @@ def test_a_mismatch_is_shortened_and_names_its_seed():
     assert len(shortened[1].split()) <= 3
 
 
+# The steps that two bare releases do differently, which is no matter of the rule.
+NEW_IN_6 = {"<<<1,1,1MiB>>>", "bad_direction", "failure_free_async", "graph_null", "pitch_oom"} | {
+    f"driver_error_{text}{bad}" for text in ("name", "string") for bad in ("", "_bad")
+}
+EMPTY_LAUNCHES, LARGE_LAUNCHES = {"<<<0,1>>>", "<<<1,0>>>"}, {"<<<1,9999>>>", "launch_9999"}
+DIFFERING_STEPS = {
+    ("5", "6"): NEW_IN_6 | LARGE_LAUNCHES,
+    ("5", "7"): NEW_IN_6 | EMPTY_LAUNCHES,
+    ("6", "7"): EMPTY_LAUNCHES | LARGE_LAUNCHES | {"launch_null", "query_event"},
+}
+
+
 @every_pairing
-def test_few_moves_are_left_out(pairing):
+def test_only_the_known_steps_are_left_out(pairing):
     # HIP 5.2 never invalidates a capture, so most of its moves during one differ.
-    contexts = ("idle", "busy") if pairing.runtime == "5" else {move.context for move in moves("7")}
-    left_out = [own for own, _ in differing_moves(pairing).values() if own.context in contexts]
-    assert len(left_out) <= 0.2 * sum(move.context in contexts for move in moves(pairing.runtime))
+    left_out = {
+        own.step
+        for own, _ in differing_moves(pairing).values()
+        if pairing.runtime != "5" or own.context in ("idle", "busy")
+    }
+    assert left_out == DIFFERING_STEPS.get(tuple(sorted([pairing.runtime, pairing.reference])), set())
 
 
 @pytest.mark.parametrize("runtime", ["6", "7"])

@@ -10,6 +10,16 @@ from support.harness import OWN_RULE, preloaded
 with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
     ROWS = list(csv.DictReader(table, delimiter="\t"))
 SCRIPTS = [row["script"] for row in ROWS]
+# HIP 5.2 lacks the driver's texts of errors, and refuses nothing during a capture.
+OTHER_RESULTS_ON_5 = {
+    "oom driver_error_string driver_error_name get",
+    "ok driver_error_string_bad driver_error_name_bad get",
+    "capture malloc bad_device launch get",
+} | {
+    f"capture bad_device {step} {reader}"
+    for step in ("memset_async", "memset_null", "sync_device", "sync_stream", "query_captured")
+    for reader in ("get", "ext")
+}
 
 
 def known(runtime):
@@ -54,7 +64,8 @@ def test_mode_gives_its_references_answers(pairing):
         if "skipped" not in got[script]
         and successes(pairing.runtime, script) == successes(pairing.reference, script)
     ]
-    assert len(compared) >= len(SCRIPTS) - (13 if pairing.runtime == "5" else 0)
+    is_across_5 = pairing.runtime == "5" != pairing.reference
+    assert set(SCRIPTS) - set(compared) == (OTHER_RESULTS_ON_5 if is_across_5 else set())
 
     wanted = known(pairing.reference)
     for script in compared:

@@ -4,12 +4,21 @@ import functools
 import re
 
 import pytest
-from conformance.pairings import RULE_CHANGING, every_pairing, output_of
-from support.harness import RUNTIMES, SOURCE
+from conformance.pairings import PAIRINGS, RULE_CHANGING, Pairing, output_of
+from support.harness import RUNTIMES, SOURCE, slow
 
 TABLE = SOURCE / "common/tables/hip_functions.def"
 FUNCTIONS = re.findall(r"^FUNCTION\((\w+),", TABLE.read_text(), re.MULTILINE)
 MISSING = -1
+CRASH_ON_ZEROS = """
+    __hipPopCallConfiguration hipCtxCreate hipCtxGetCurrent hipCtxGetSharedMemConfig hipDrvMemcpy2DUnaligned
+    hipGetDriverEntryPoint hipGetDriverEntryPoint_spt hipGetProcAddress hipMemcpyParam2D hipMemcpyParam2DAsync
+    hipGraphAddExternalSemaphoresSignalNode hipGraphAddExternalSemaphoresWaitNode
+    hipGraphExecExternalSemaphoresSignalNodeSetParams hipGraphExecExternalSemaphoresWaitNodeSetParams
+    hipGraphExternalSemaphoresSignalNodeGetParams hipGraphExternalSemaphoresSignalNodeSetParams
+    hipGraphExternalSemaphoresWaitNodeGetParams hipGraphExternalSemaphoresWaitNodeSetParams
+    hipStreamUpdateCaptureDependencies
+"""
 
 
 def sweep(runtime, env=None):
@@ -46,20 +55,30 @@ def mismatches(pairing, got):
     ]
 
 
-@every_pairing
+# The quick run has each mode once.
+QUICK = {Pairing("sticky", "6", "7"), Pairing("legacy", "7", "6"), Pairing("native", "7", "7")}
+
+
+def each_of(pairings):
+    marked = [pytest.param(pairing, marks=() if pairing in QUICK else slow) for pairing in pairings]
+    return pytest.mark.parametrize("pairing", marked, ids=str)
+
+
+@each_of(PAIRINGS)
 def test_no_mismatch(pairing):
     assert len(comparable(pairing)) > (400 if pairing.runtime == "5" else 800)
     found = mismatches(pairing, sweep(pairing.runtime, pairing.environment(log="calls")))
     assert not found, "(result, Ext, Get) differ:\n" + "\n".join(found)
 
 
-@pytest.mark.parametrize("pairing", RULE_CHANGING, ids=str)
+@each_of(RULE_CHANGING)
 def test_mismatches_without_the_library(pairing):
     assert len(mismatches(pairing, bare_sweep(pairing.runtime))) > 30
 
 
-def test_few_functions_crash_every_runtime_that_has_them():
+@slow
+def test_only_the_known_functions_crash_every_runtime_that_has_them():
     calls = [(function, result) for r in RUNTIMES for (function, _), (result, *_) in bare_sweep(r).items()]
     called = {function for function, result in calls if result != MISSING}
     absent = {function for function in FUNCTIONS if calls.count((function, MISSING)) == 2 * len(RUNTIMES)}
-    assert len(set(FUNCTIONS) - called - absent) < 30
+    assert set(FUNCTIONS) - called - absent == set(CRASH_ON_ZEROS.split())

@@ -1,7 +1,7 @@
 """HIPERR_MEMORY_LIMIT, against the real runtimes on a software GPU that really is that small."""
 
 import pytest
-from support.harness import REFERENCES, answers, on, preloaded, run, script
+from support.harness import ALL_TESTS, REFERENCES, answers, on, preloaded, run, script, slow
 
 MiB = 1 << 20
 LIMIT = 1024 * MiB
@@ -17,7 +17,7 @@ def played(runtime, code, env=LIMITED):
 
 
 @every_reference
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(3 if ALL_TESTS else 1))
 def test_random_sequences_match_a_device_of_that_size(runtime, seed):
     # Sizes are multiples of 24 MiB, so the runtime's own few MiB never decide.
     code = f"""
@@ -185,6 +185,7 @@ def test_racing_threads_never_pass_the_limit(runtime):
     assert used_at_the_end == 0
 
 
+@slow
 @every_reference
 def test_count_is_right_with_a_million_live_allocations(runtime):
     env = preloaded(memory_limit=64 * 10**6) | {"SOFTHSA_MEM_MB": 8192}

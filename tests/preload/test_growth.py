@@ -1,11 +1,11 @@
 """Cost that is counted, not timed. scripts/bench has the times."""
 
 import pytest
-from support.harness import answers, on, preloaded, run
+from support.harness import answers, on, preloaded, run, slow
 from support.programs import copy_plugins
 from support.reports import report
 
-both_ends = pytest.mark.parametrize("runtime", ["5", "7"])
+both_ends = pytest.mark.parametrize("runtime", [pytest.param("5", marks=slow), "7"])
 
 
 def grow(runtime, work, count, folder):
@@ -43,6 +43,7 @@ def test_earlier_plugins_add_little_to_the_first_call_of_another(tmp_path):
     assert instructions_after("plugins", 12, tmp_path) - instructions_after("plugins", 2, tmp_path) < 10 * 600
 
 
+@slow
 def test_seventy_thousand_correct_tests_give_a_whole_report(tmp_path):
     grow("7", "tests", 70000, tmp_path)
     _, document = report(tmp_path)

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from support.harness import answers, on, preloaded, run, script
+from support.harness import ALL_TESTS, answers, on, preloaded, run, script
 from support.reports import report
 
 STALE = "oom(); ok(); answer(get())\n"
@@ -70,11 +70,12 @@ def test_machine_without_a_device_gives_no_finding(tmp_path):
     assert report(tmp_path)[1]["findings"] == []
 
 
-def test_ten_million_repeats_leave_a_few_kilobytes(tmp_path):
+def test_many_repeats_leave_a_few_kilobytes(tmp_path):
     env = preloaded(record_dir=tmp_path, log="off")
-    assert run(on("7", "tests/preload/repeat", 10**7, 0), env).returncode == 0
+    repeats = 10**7 if ALL_TESTS else 10**5
+    assert run(on("7", "tests/preload/repeat", repeats, 0), env).returncode == 0
     assert size_of(tmp_path) < 4096
-    assert [finding["count"] for finding in report(tmp_path)[1]["findings"]] == [10**7]
+    assert [finding["count"] for finding in report(tmp_path)[1]["findings"]] == [repeats]
 
 
 @pytest.mark.parametrize("free_bytes", [0, 8192])

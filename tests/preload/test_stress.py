@@ -15,6 +15,7 @@ SECONDS = int(os.environ.get("STRESS_SECONDS", "1"))
 PLUGIN = BUILD / "tests/loader/libplugin.so"
 
 
+@slow
 @pytest.mark.parametrize(("runtime", "mode"), [("6", "sticky"), ("7", "legacy")])
 def test_fork_while_64_threads_make_ten_million_calls(runtime, mode, tmp_path):
     bare_growth = answers(run(on(runtime, STRESS, OWN_RULE[runtime], 10**6)))[2]
@@ -47,7 +48,7 @@ def sanitized(build, runtime, command, env, folder, **options):
     [
         ("6", "sticky"),
         ("7", "native"),
-        ("7", "legacy"),
+        pytest.param("7", "legacy", marks=slow),
         *(pytest.param(build, "sticky", marks=slow) for build in ("asan", "tsan")),
     ],
 )
