@@ -1,19 +1,8 @@
 #include "common/record.h"
 
-#include <string.h>
-
 #include "common/changes.h"
 #include "common/hash.h"
 #include "common/kernel_records.h"
-
-bool record_cause_is_gap(const char *cause) {
-  static const char *const harmless[] = {CAUSE_NO_GPU, CAUSE_KERNELS_SKIPPED, CAUSE_SETTING,
-                                         CAUSE_PYTHON, CAUSE_NO_RUNTIME,      NULL};
-  for (const char *const *other = harmless; *other; other++)
-    if (strcmp(cause, *other) == 0)
-      return false;
-  return true;
-}
 
 #define SIZE(name) sizeof(struct record_##name)
 #define ID(name, field) (1U << offsetof(struct record_##name, field) / sizeof(uint32_t))

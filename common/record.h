@@ -182,9 +182,6 @@ struct record_allocation {
 #define CAUSE_PYTHON "python"
 #define CAUSE_NO_RUNTIME "no-runtime"
 
-// Whether a note with this cause means that calls went unfollowed.
-bool record_cause_is_gap(const char *cause);
-
 // What a thread has done, and is doing. Threads that do not overlap in time can share one.
 struct record_thread {
   uint64_t calls; // that have returned, of any function that stores its result

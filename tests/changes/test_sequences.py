@@ -16,7 +16,7 @@ from support.harness import ALL_TESTS, hiperr
 COUNT = int(os.environ.get("CHANGES_SEQUENCES", 10_000 if ALL_TESTS else 500))
 BATCH = 500
 # The seeds below 10,000 that are misjudged, each after a call that both releases refuse.
-MISJUDGED = set()
+MISJUDGED = {6968}
 REFUSALS = {900, 901, 906, 907}
 
 

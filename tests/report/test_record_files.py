@@ -10,7 +10,6 @@ from support.records import VERSION, Records
 from support.reports import report
 
 GATE = ("--error-exitcode", "9")
-NO_BINARY = ["missing-binary"]  # the only gap of whole records whose module is made up
 
 
 def test_ranks_of_equal_pid_merge_into_one_finding(tmp_path):
@@ -30,7 +29,7 @@ def test_a_file_counts_once_by_whatever_name_it_is_reached(tmp_path):
     (inner / "notes.txt").write_text("no record")
     os.mkfifo(inner / "pipe.hiperr")
     _, document = report(tmp_path, inner, f"{inner}/", inner / "loop")
-    assert (document["processes"], document.causes, document.counts) == (1, NO_BINARY, [("stale", 1)])
+    assert (document["processes"], document.causes, document.counts) == (1, [], [("stale", 1)])
 
 
 def test_every_cut_keeps_the_findings_before_it(tmp_path):
@@ -77,7 +76,7 @@ def test_unknown_entry_types_are_no_damage(tmp_path):
     records.add(99, struct.pack("<Q", 1))
     (tmp_path / "app.hiperr").write_bytes(records.stale().content())
     _, document = report(tmp_path)
-    assert (document.causes, document.counts) == (NO_BINARY, [("stale", 1)])
+    assert (document.causes, document.counts) == ([], [("stale", 1)])
 
 
 GAPS = {

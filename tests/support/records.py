@@ -3,6 +3,8 @@
 import struct
 from string import ascii_lowercase, ascii_uppercase, digits
 
+from support.harness import BUILD
+
 VERSION = 3
 PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE, THREAD = range(1, 10)
 CHANGE, PYTHON_FRAME, KERNEL_EVENT, FAULT, LAUNCH, WAIT, REFUSAL = range(11, 18)
@@ -34,14 +36,27 @@ def encode(number, kind, body, texts, count=1, repeats=0, untracked=0, mutable_s
     rest = body + b"".join(text.encode(errors="surrogateescape") + b"\0" for text in texts)
     rest += bytes(-len(rest) % 8)
     head = struct.pack("<IIIHH", 48 + len(rest), number, kind, len(body), mutable_size)
-    return b"ENTY" + struct.pack("<IQQQ", checksum(head + rest[mutable_size:]), count, repeats, untracked) + head + rest
+    return (
+        b"ENTY"
+        + struct.pack("<IQQQ", checksum(head + rest[mutable_size:]), count, repeats, untracked)
+        + head
+        + rest
+    )
 
 
 class Records:
-    """One process. Its module is missing unless one is named, so that every result counts as used."""
+    """One process. In its usual module, the result is used at every offset that is a multiple of 16."""
 
-    def __init__(self, host="node", pid=7, rank=-1, program="/opt/suite/app", module="/opt/suite/libapp.so",
-                 runtime="libamdhip64.so.6", release=0):
+    def __init__(
+        self,
+        host="node",
+        pid=7,
+        rank=-1,
+        program="/opt/suite/app",
+        module=BUILD / "tests/report/libapp.so",
+        runtime="libamdhip64.so.6",
+        release=0,
+    ):
         self.entries = []
         self.threads = []
         self.add(PROCESS, struct.pack("<iiII", pid, rank, 0, release), host, program, runtime, "native")
@@ -58,7 +73,18 @@ class Records:
         body = struct.pack("<II", self.stack(self.module, *offsets), python)
         return self.add(SITE, body, call, test and f"{test} (call)")
 
-    def failure(self, site, flags=0, error="hipErrorOutOfMemory", kernel="", size=0, related=0, capture=0, code=2, **counters):
+    def failure(
+        self,
+        site,
+        flags=0,
+        error="hipErrorOutOfMemory",
+        kernel="",
+        size=0,
+        related=0,
+        capture=0,
+        code=2,
+        **counters,
+    ):
         """`related` is the previous site of an unseen failure, and else a change."""
         change, previous = (0, related) if flags & UNSEEN else (related, 0)
         body = struct.pack("<IiIIIIQ", site, code, flags, change, previous, capture, size)
@@ -75,26 +101,56 @@ class Records:
 
     def thread(self, calls, reads=0, running="", site=0, last_node=0):
         """A process that is given none has made one call. `last_node` is where the thread's last call left it."""
-        self.threads.append(struct.pack("<QQIIQQI20x", calls, reads, function_tag(running), site, 0, calls, last_node))
+        self.threads.append(
+            struct.pack("<QQIIQQI20x", calls, reads, function_tag(running), site, 0, calls, last_node)
+        )
 
     def code_object(self, name="kernels.co"):
         """The file of that name belongs beside the records."""
         return self.add(MODULE, struct.pack("<Qq24xI4x", 0, 0, 1), name, "")
 
-    def kernel_event(self, kind, stack, launch=0, action="write", address_kind="null", address=0, size=4, thread=(0, 0, 0),
-                     block=(0, 0, 0), shape=(1, 1, 1, 64, 1, 1), allocation=(0, 0), allocated=0, freed=0, earlier=(0, "read", (0, 0, 0)),
-                     kernel="_Z4fillPi", text="", **counters):
+    def kernel_event(
+        self,
+        kind,
+        stack,
+        launch=0,
+        action="write",
+        address_kind="null",
+        address=0,
+        size=4,
+        thread=(0, 0, 0),
+        block=(0, 0, 0),
+        shape=(1, 1, 1, 64, 1, 1),
+        allocation=(0, 0),
+        allocated=0,
+        freed=0,
+        earlier=(0, "read", (0, 0, 0)),
+        kernel="_Z4fillPi",
+        text="",
+        **counters,
+    ):
         """`allocation` is a base and a size; `earlier` a stack, an action and a thread."""
         earlier_stack, earlier_action, earlier_thread = earlier
-        body = struct.pack("<5I", EVENT_KINDS.index(kind), ADDRESS_KINDS.index(address_kind), launch, stack, ACTIONS.index(action))
-        body += struct.pack("<4I8x9I", earlier_stack, ACTIONS.index(earlier_action), allocated, freed, *block, *shape)
+        body = struct.pack(
+            "<5I",
+            EVENT_KINDS.index(kind),
+            ADDRESS_KINDS.index(address_kind),
+            launch,
+            stack,
+            ACTIONS.index(action),
+        )
+        body += struct.pack(
+            "<4I8x9I", earlier_stack, ACTIONS.index(earlier_action), allocated, freed, *block, *shape
+        )
         body += b"".join(struct.pack("<Q4I", address, size, *each) for each in (thread, earlier_thread))
         return self.add(KERNEL_EVENT, body + struct.pack("<QQ", *allocation), kernel, text, **counters)
 
     def fault(self, site=0, flags=0, **counters):
         """With no site, the runtime has aborted."""
         code, name = (700, "hipErrorIllegalAddress") if site else (0, "")
-        return self.add(FAULT, struct.pack("<IiI4x", site, code, flags | (0 if site else ABORTED)), name, **counters)
+        return self.add(
+            FAULT, struct.pack("<IiI4x", site, code, flags | (0 if site else ABORTED)), name, **counters
+        )
 
     def launch(self, site, number, kernel="_Z4fillPi", stream=0, device=0):
         return self.add(LAUNCH, struct.pack("<QQiI", number, stream, device, site), kernel, mutable_size=8)
@@ -120,7 +176,11 @@ class Records:
         # Nothing refers to a thread, so any id will do.
         body = b"".join([encode(2**20, THREAD, each, (), mutable_size=64) for each in threads] + self.entries)
         ending = (exit_status is not None, exit_status or 0)
-        return b"HIPERREC" + struct.pack("<IiQQII", version, write_errno, dropped, 40 + len(body), *ending) + body
+        return (
+            b"HIPERREC"
+            + struct.pack("<IiQQII", version, write_errno, dropped, 40 + len(body), *ending)
+            + body
+        )
 
     def save(self, folder, name="app", **header):
         folder.mkdir(parents=True, exist_ok=True)

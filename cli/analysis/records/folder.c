@@ -27,7 +27,9 @@ static int compare_names(const FTSENT **one, const FTSENT **other) {
 
 GPtrArray *folder_list(const char *folder, GHashTable *visited, struct gaps *gaps, GError **error) {
   int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  FTS *tree = descriptor < 0 || close(descriptor) ? NULL : fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_names);
+  FTS *tree = descriptor < 0 || close(descriptor)
+                  ? NULL
+                  : fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL, compare_names);
   if (!tree) {
     refuse(error, "cannot read the record folder %s: %s", folder, g_strerror(errno));
     return NULL;
@@ -40,9 +42,11 @@ GPtrArray *folder_list(const char *folder, GHashTable *visited, struct gaps *gap
       fts_set(tree, item, FTS_SKIP);
     else if (kind == FTS_F && is_first_visit(seen, item->fts_statp))
       g_ptr_array_add(paths, g_strdup(item->fts_path));
-    else if (kind == FTS_DNR || ((kind == FTS_NS || kind == FTS_SLNONE) && g_str_has_suffix(item->fts_name, RECORD_SUFFIX)))
-      add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "cannot read the record %s %s: %s", kind == FTS_DNR ? "folder" : "file",
-              item->fts_path, g_strerror(kind == FTS_SLNONE ? ENOENT : item->fts_errno));
+    else if (kind == FTS_DNR ||
+             ((kind == FTS_NS || kind == FTS_SLNONE) && g_str_has_suffix(item->fts_name, RECORD_SUFFIX)))
+      add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "cannot read the record %s %s: %s",
+              kind == FTS_DNR ? "folder" : "file", item->fts_path,
+              g_strerror(kind == FTS_SLNONE ? ENOENT : item->fts_errno));
   }
   fts_close(tree);
   return paths;
@@ -56,12 +60,14 @@ static void add_gaps_of(const struct record_file *file, const char *path, struct
     add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "%s is not a hiperr record file, and was skipped", path);
     return;
   case RECORDS_TOO_NEW:
-    add_gap(gaps, GAP_NEWER_RECORDS, NULL, "%s has record version %" PRIu32 ", but this hiperr reads up to version %d",
-             path, header->version, RECORD_VERSION);
+    add_gap(gaps, GAP_NEWER_RECORDS, NULL,
+            "%s has record version %" PRIu32 ", but this hiperr reads up to version %d", path,
+            header->version, RECORD_VERSION);
     return;
   case RECORDS_TRUNCATED:
   case RECORDS_DAMAGED:
-    add_gap(gaps, GAP_DAMAGED_RECORDS, NULL,
+    add_gap(
+        gaps, GAP_DAMAGED_RECORDS, NULL,
         "%s is %s; its %u readable entries are reported, but a failure whose read is missing looks leaked or lost",
         path, file->state == RECORDS_DAMAGED ? "damaged" : "truncated", file->entries->len);
     break;
@@ -69,10 +75,10 @@ static void add_gaps_of(const struct record_file *file, const char *path, struct
 
   if (header->dropped && header->write_errno)
     add_gap(gaps, GAP_DROPPED_EVENTS, NULL, "%" PRIu64 " events were dropped, as %s could not be written: %s",
-             header->dropped, path, g_strerror(header->write_errno));
+            header->dropped, path, g_strerror(header->write_errno));
   else if (header->dropped)
-    add_gap(gaps, GAP_DROPPED_EVENTS, NULL, "%" PRIu64 " events were dropped, as %s reached the cap of its size",
-             header->dropped, path);
+    add_gap(gaps, GAP_DROPPED_EVENTS, NULL,
+            "%" PRIu64 " events were dropped, as %s reached the cap of its size", header->dropped, path);
 }
 
 // A process holds a lock on its file for as long as it lives.
@@ -103,8 +109,8 @@ static void locate_code_objects(struct record_file *file, const char *path) {
 struct record_file *record_file_load(const char *path, struct gaps *gaps) {
   struct stat status;
   if (stat(path, &status) == 0 && (uint64_t)status.st_size > RECORD_MAX_BYTES) {
-    add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "the record file %s is larger than the limit of %" PRIu64 " GiB", path,
-             RECORD_MAX_BYTES >> 30);
+    add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "the record file %s is larger than the limit of %" PRIu64 " GiB",
+            path, RECORD_MAX_BYTES >> 30);
     return NULL;
   }
   bool is_running = is_locked(path); // asked first, as the process may write more and then end
@@ -128,26 +134,4 @@ struct record_file *record_file_load(const char *path, struct gaps *gaps) {
 void record_file_free(struct record_file *file) {
   record_file_clear(file);
   g_free(file);
-}
-
-bool folder_read(struct folder_reader *reader, const char *folder, GError **error) {
-  struct gaps *gaps = gaps_new();
-  g_autoptr(GPtrArray) paths = folder_list(folder, reader->visited, gaps, error);
-  for (guint i = 0; paths && i < paths->len; i++) {
-    if (!g_str_has_suffix(paths->pdata[i], RECORD_SUFFIX))
-      continue;
-    reader->files++;
-    struct record_file *file = record_file_load(paths->pdata[i], gaps);
-    if (file) {
-      reader->visit(file, reader->context);
-      record_file_free(file);
-    }
-  }
-  g_autoptr(GPtrArray) sorted = gaps_sorted(gaps);
-  for (guint i = 0; i < sorted->len; i++) {
-    const struct gap *gap = sorted->pdata[i];
-    reader->gap(gap->cause, gap->text, reader->context);
-  }
-  gaps_free(gaps);
-  return paths;
 }

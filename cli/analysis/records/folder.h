@@ -7,22 +7,10 @@
 // Holds the files and folders that folder_list has met, under whatever name.
 GHashTable *visited_set_new(void);
 
-// The paths of the plain files in and below a folder, links followed, in a fixed order. Those in `visited` are
-// left out, if that is not NULL. NULL if the folder itself cannot be read.
+// The paths of the plain files in and below a folder, links followed, in a fixed order. Those in `visited`
+// are left out, if that is not NULL. NULL if the folder itself cannot be read.
 GPtrArray *folder_list(const char *folder, GHashTable *visited, struct gaps *gaps, GError **error);
 
 // NULL if the file has no readable entry. What is missing from it goes to `gaps`.
 struct record_file *record_file_load(const char *path, struct gaps *gaps);
 void record_file_free(struct record_file *file);
-
-struct folder_reader {
-  // Called for each file that has entries, in the order of their paths.
-  void (*visit)(const struct record_file *file, void *context);
-  // Called for whatever could not be read or recorded.
-  void (*gap)(const char *cause, const char *message, void *context);
-  void *context;
-  GHashTable *visited; // from visited_set_new: the files and folders to skip, under whatever name
-  size_t files;        // seen so far, whether readable or not
-};
-
-bool folder_read(struct folder_reader *reader, const char *folder, GError **error);

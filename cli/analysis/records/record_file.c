@@ -167,8 +167,6 @@ static void add_running_call(struct record_file *file, const struct record_threa
     call.site = site_of_return_address(file, thread->return_address, call.name);
   }
   g_array_append_val(file->running, call);
-  if (!g_ptr_array_find(file->running_calls, call.name, NULL))
-    g_ptr_array_add(file->running_calls, (void *)call.name);
 }
 
 static void add_thread(struct record_file *file, const struct record_thread *thread) {
@@ -191,9 +189,10 @@ static void count_failures(struct record_file *file) {
   }
 }
 
-size_t record_next_entry(const char *bytes, size_t at, size_t size, uint32_t (*checksum)(const struct record_entry *),
-                         size_t *bad_checksums) {
-  for (; at + sizeof(struct record_entry) <= size && *bad_checksums < MAX_BAD_CHECKSUMS; at += RECORD_ALIGNMENT) {
+size_t record_next_entry(const char *bytes, size_t at, size_t size,
+                         uint32_t (*checksum)(const struct record_entry *), size_t *bad_checksums) {
+  for (; at + sizeof(struct record_entry) <= size && *bad_checksums < MAX_BAD_CHECKSUMS;
+       at += RECORD_ALIGNMENT) {
     const struct record_entry *raw = (const void *)(bytes + at);
     if (raw->magic != RECORD_ENTRY_MAGIC || raw->size < sizeof *raw || raw->size % RECORD_ALIGNMENT ||
         raw->size > MIN(RECORD_MAX_ENTRY_BYTES, size - at))
@@ -225,7 +224,6 @@ static size_t parse_entries(struct record_file *file, const char *bytes, size_t 
 
 struct record_file record_file_parse(const char *bytes, size_t size) {
   struct record_file file = {.entries = g_array_new(false, false, sizeof(struct entry)),
-                             .running_calls = g_ptr_array_new(),
                              .running = g_array_new(false, false, sizeof(struct running_call)),
                              .memory = g_ptr_array_new_with_free_func(g_free),
                              .coverage.is_known = true};
@@ -253,7 +251,6 @@ struct record_file record_file_parse(const char *bytes, size_t size) {
 
 void record_file_clear(struct record_file *file) {
   g_array_unref(file->entries);
-  g_ptr_array_unref(file->running_calls);
   g_array_unref(file->running);
   g_ptr_array_unref(file->memory);
 }

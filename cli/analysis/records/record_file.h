@@ -42,8 +42,8 @@ struct entry {
     const struct record_refusal *refusal;
   };
   uint32_t body_size;
-  // Of a failure or a step: the occurrences after which their thread made no other call, in a process that did
-  // not exit. It may have been killed before it could handle them.
+  // Of a failure or a step: the occurrences after which their thread made no other call, in a process that
+  // did not exit. It may have been killed before it could handle them.
   uint32_t interrupted;
   uint32_t frame_count;
   const char *text[RECORD_MAX_STRINGS]; // never NULL
@@ -72,21 +72,21 @@ struct record_file {
   struct record_header header;
   GArray *entries; // struct entry, by rising id
   struct record_coverage coverage;
-  GPtrArray *running_calls; // the names of the functions that threads were inside, each once
-  GArray *running;          // struct running_call, one for each thread that was inside one
-  bool has_exited;          // its process ended itself, and not by a signal or by exec
-  int exit_status;          // 0 if it is unknown
-  bool is_running;          // its process was alive when the file was loaded
-  GPtrArray *memory;        // what is freed with it
+  GArray *running;   // struct running_call, one for each thread that was inside one
+  bool has_exited;   // its process ended itself, and not by a signal or by exec
+  int exit_status;   // 0 if it is unknown
+  bool is_running;   // its process was alive when the file was loaded
+  GPtrArray *memory; // what is freed with it
 };
 
 // For the current format. `bytes` is aligned as by malloc, and outlives the result.
 struct record_file record_file_parse(const char *bytes, size_t size);
 void record_file_clear(struct record_file *file);
 
-// Gives where the next entry with the right checksum starts, or `size`. `*bad_checksums` counts those passed over.
-size_t record_next_entry(const char *bytes, size_t at, size_t size, uint32_t (*checksum)(const struct record_entry *),
-                         size_t *bad_checksums);
+// Gives where the next entry with the right checksum starts, or `size`. `*bad_checksums` counts those passed
+// over.
+size_t record_next_entry(const char *bytes, size_t at, size_t size,
+                         uint32_t (*checksum)(const struct record_entry *), size_t *bad_checksums);
 
 // NULL if there is no such entry of that type.
 const struct entry *record_file_entry(const struct record_file *file, uint32_t id, enum record_type type);
