@@ -1,10 +1,13 @@
 """--runtime and compare --against, on programs that are linked with another real release."""
 
+import os
+import re
 import shutil
 import sys
 
 import pytest
 from support.harness import BUILD, HIPERR, checked, hiperr, on, run
+from support.programs import compile_c
 from support.reports import read_report
 
 BOTH_NODES = "513 513 513 0\n1027 1027 1027 0\ncooperative 1, untouched\n"
@@ -178,3 +181,42 @@ def test_a_wrong_path_is_refused_before_the_command_runs(releases, tmp_path):
         result = run([HIPERR, "run", "--runtime", path, "--", "echo", "ran"])
         assert (result.returncode, result.stdout) == (125, "")
         assert reason in result.stderr
+
+
+def test_hard_links_and_copies_are_one_library(releases, old, tmp_path):
+    library = shutil.copy(releases.library("7"), tmp_path)
+    os.link(library, tmp_path / "libamdhip64.so")
+    shutil.copy(library, tmp_path / "libamdhip64.so.7")
+    assert run_on(tmp_path, "--", old).stdout == "HIP 7, in 1 library\n"
+
+
+def test_a_wheels_hsa_and_comgr_give_way_to_the_chosen_releases(tmp_path):
+    """A wheel's libraries need them by names without a number. All files here are stand-ins."""
+    names = {"libhsa-runtime64.so": "libhsa-runtime64.so.1", "libamd_comgr.so": "libamd_comgr.so.3"}
+    empty = compile_c(tmp_path / "empty", "", "-shared")
+    for folder, files in {"wheel": [*names, "libamd_comgr.so.2"], "rocm": names.values()}.items():
+        (tmp_path / folder).mkdir()
+        for name in files:
+            shutil.copy(empty, tmp_path / folder / name)
+    compile_c(tmp_path / "rocm/libamdhip64.so.7", "void __hipRegisterFatBinary(void) {}", "-shared")
+    flags = [f"-L{tmp_path}/wheel", f"-Wl,--no-as-needed,-rpath,{tmp_path}/wheel", "-l:libamd_comgr.so.2"]
+    program = compile_c(tmp_path / "program", "int main(void) {}", *flags, "-lhsa-runtime64", "-lamd_comgr")
+    result = hiperr("run", "--runtime", tmp_path / "rocm", "env", "LD_TRACE_LOADED_OBJECTS=1", program)
+    loaded = re.findall(rf"{tmp_path}/(\S+)", result.stdout)
+    assert loaded == ["wheel/libamd_comgr.so.2", *(f"rocm/{name}" for name in names.values())]
+
+
+def test_a_release_brings_its_newer_cxx_library(tmp_path):
+    """As conda-forge's does. The files are stand-ins, and the program alone would find the system's."""
+    (tmp_path / "versions").write_text("GLIBCXX_3.4.99 { *; };")
+    flags = ["-shared", f"-Wl,-soname,libstdc++.so.6,--version-script,{tmp_path}/versions"]
+    newer = compile_c(tmp_path / "libstdc++.so.6.0.99", "void newer(void) {}", *flags)
+    (tmp_path / "libstdc++.so.6").symlink_to(newer)
+    source = "void newer(void); void __hipRegisterFatBinary(void) { newer(); }"
+    runtime = compile_c(tmp_path / "libamdhip64.so.6", source, "-shared", "-Wl,-rpath,$ORIGIN", newer)
+    source = 'int puts(const char *); int main(void) { puts("started"); }'
+    program = compile_c(tmp_path / "program", source, "-Wl,--no-as-needed", "-lstdc++", "-lamdhip64")
+    assert hiperr("run", "--runtime", runtime, program).stdout == "started\n"
+    assert hiperr("doctor", "--runtime", runtime, program).returncode == 0
+    (tmp_path / "libstdc++.so.6").rename(tmp_path / "hidden")
+    assert "GLIBCXX_3.4.99' not found" in hiperr("doctor", "--runtime", runtime, program).stdout

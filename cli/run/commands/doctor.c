@@ -3,21 +3,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/analysis/binary/dependencies.h"
 #include "cli/message.h"
 #include "cli/run/commands/commands.h"
 #include "cli/run/commands/kernel_targets.h"
 #include "cli/run/environment/environment.h"
 #include "cli/run/environment/installation.h"
+#include "cli/run/environment/loader.h"
 #include "cli/run/environment/program.h"
-#include "cli/run/environment/runtime_choice.h"
 #include "cli/text.h"
 #include "common/names.h"
 #include "common/runtime_rule.h"
-
-#define USUAL_RUNTIMES                                                                              \
-  "libamdhip64.so libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 /opt/rocm/lib/libamdhip64.so " \
-  "libcudart.so.13 libcudart.so.12"
 
 #define HIP_SONAME "libamdhip64.so."
 
@@ -38,10 +33,13 @@ static void check_part(enum part part) {
     tell("preload: %s", path);
 }
 
-static void check_installation(const struct binary *program) {
+static void check_installation(const struct request *request) {
+  g_autoptr(scoped_binary) program = request->operands[0] ? program_open(request->operands[0]) : NULL;
   for (enum part part = PART_HIP; part <= PART_NVIDIA; part++)
     if (part_suits(part, program))
       check_part(part);
+  if (request->soft_gpu)
+    check_part(PART_SOFT_GPU);
 }
 
 // Lower case and trimmed, as the software GPU reads it. The caller frees it.
@@ -53,7 +51,6 @@ static char *soft_gpu_setting(const char *variable, const char *otherwise) {
 
 static void check_soft_gpu(void) {
   g_autofree char *execute = soft_gpu_setting("SOFTHSA_EXECUTE", "1");
-  check_part(PART_SOFT_GPU);
   tell("gpu:     the software GPU, a %s", soft_gpu);
   if (strcmp(execute, "0") == 0)
     warning("kernel bodies are skipped, as SOFTHSA_EXECUTE is 0");
@@ -105,13 +102,13 @@ static void check_module(const struct binary *module, const GPtrArray *runtimes)
         module->path, soft_gpu, targets);
 }
 
-// Describes each runtime among the dependencies, and returns them.
-static GPtrArray *find_runtimes(const struct dependencies *dependencies) {
+// Describes each runtime in the listing, and returns them.
+static GPtrArray *find_runtimes(const struct loader_listing *listing) {
   GPtrArray *runtimes = g_ptr_array_new();
   if (chosen_runtime)
     g_ptr_array_add(runtimes, chosen_runtime);
-  for (unsigned i = 0; i < dependencies->files->len; i++) {
-    struct binary *file = dependencies->files->pdata[i];
+  for (unsigned i = 0; i < listing->files->len; i++) {
+    struct binary *file = listing->files->pdata[i];
     unsigned platform = platform_of_runtime(file);
     if (platform && !(chosen_runtime && platform == PLATFORM_HIP))
       g_ptr_array_add(runtimes, file);
@@ -121,71 +118,79 @@ static GPtrArray *find_runtimes(const struct dependencies *dependencies) {
   return runtimes;
 }
 
-static struct dependencies find_usual_runtimes(void) {
-  g_autofree char *self = own_executable();
-  return list_dependencies(self, USUAL_RUNTIMES, NULL);
-}
-
-static void list_installed_runtimes(void) {
-  struct dependencies found = find_usual_runtimes();
-  g_autoptr(GPtrArray) runtimes = find_runtimes(&found);
-  if (runtimes->len == 0)
-    warning("the loader finds no HIP or CUDA runtime by its usual names; a program may still bring its own");
-  dependencies_clear(&found);
+// A text set of real paths.
+static GHashTable *find_installed_runtimes(void) {
+  static const char *const names[] = {"libamdhip64.so",
+                                      "libamdhip64.so.7",
+                                      "libamdhip64.so.6",
+                                      "libamdhip64.so.5",
+                                      "/opt/rocm/lib/libamdhip64.so",
+                                      "libcudart.so.13",
+                                      "libcudart.so.12"};
+  GHashTable *paths = text_set_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    text_set_add(paths, loader_find(names[i]));
+  return paths;
 }
 
 static void explain_missing_runtime(const char *soname) {
-  struct dependencies found = find_usual_runtimes();
-  g_autofree char *installed = NULL;
-  for (unsigned i = 0; !installed && i < found.files->len; i++)
-    if (platform_of_runtime(found.files->pdata[i]) == PLATFORM_HIP)
-      installed = realpath(((struct binary *)found.files->pdata[i])->path, NULL);
-  dependencies_clear(&found);
   problem(
       "the loader does not find %s: the program was linked with HIP %s, and each major release has a name of "
       "its own",
       soname, soname + strlen(HIP_SONAME));
-  if (installed && strverscmp(file_name(installed), soname) > 0) // an older one lacks its symbol versions
-    tell("         to run it on the release that is installed: hiperr run --runtime %s", installed);
+  g_autoptr(GHashTable) installed = find_installed_runtimes();
+  g_autoptr(GPtrArray) paths = text_set_sorted(installed);
+  const char *newer = NULL; // an older one lacks its symbol versions
+  for (unsigned i = 0; i < paths->len; i++)
+    if (platform_of_name(file_name(paths->pdata[i])) == PLATFORM_HIP &&
+        strverscmp(file_name(paths->pdata[i]), soname) > 0)
+      newer = paths->pdata[i];
+  if (newer)
+    tell("         to run it on the release that is installed: hiperr run --runtime %s", newer);
   else
     tell("         to run it on another release: hiperr run --runtime PATH");
   tell("         to run it on its own, add that release's folder to LD_LIBRARY_PATH");
 }
 
-static void check_missing(const char *name) {
-  bool is_hip = g_str_has_prefix(name, HIP_SONAME);
-  if (chosen_runtime && (is_hip || g_str_has_prefix(name, "libhiprtc.so")))
-    return;
-  if (is_hip)
-    explain_missing_runtime(name);
-  else
-    problem("the loader does not find %s; add its folder to LD_LIBRARY_PATH", name);
+// A library other than a runtime may rely on symbols of the program that loads it.
+static struct loader_listing check_loading(const struct binary *file, char **variables) {
+  struct loader_listing listing =
+      loader_list(file->path, variables, binary_section(file, ".interp") || platform_of_runtime(file));
+  if (listing.complaint)
+    problem("the loader refuses %s: %s", file->path, listing.complaint);
+  for (unsigned i = 0; i < listing.missing->len; i++) {
+    const char *name = listing.missing->pdata[i];
+    if (g_str_has_prefix(name, HIP_SONAME))
+      explain_missing_runtime(name);
+    else
+      problem("the loader does not find %s, which %s needs; add its folder to LD_LIBRARY_PATH", name,
+              file->path);
+  }
+  return listing;
 }
 
-static void check_loading(const struct binary *file, const struct dependencies *found) {
-  if (found->complaint)
-    problem("the loader refuses %s: %s", file->path, found->complaint);
-  for (unsigned i = 0; i < found->missing->len; i++)
-    check_missing(found->missing->pdata[i]);
+static void check_runtime(const struct binary *runtime, char **variables) {
+  struct loader_listing listing = check_loading(runtime, variables);
+  loader_listing_clear(&listing);
 }
 
-// With the variables of a run, so that the libraries of its release are found.
-static void check_chosen_runtime(bool wants_soft_gpu) {
-  g_autofree char *auditor = part_path(PART_REDIRECT);
-  g_autofree char *gpu = part_path(PART_SOFT_GPU);
-  g_auto(GStrv) redirected = runtime_redirect(g_get_environ(), chosen_runtime->path, auditor);
-  char **own = environ;
-  environ = redirected;
-  struct dependencies found = list_dependencies(chosen_runtime->path, wants_soft_gpu ? gpu : "", NULL);
-  environ = own;
-  check_loading(chosen_runtime, &found);
-  dependencies_clear(&found);
+static void check_installed_runtimes(char **variables) {
+  g_autoptr(GHashTable) installed = find_installed_runtimes();
+  g_autoptr(GPtrArray) paths = text_set_sorted(installed);
+  for (unsigned i = 0; i < paths->len; i++) {
+    g_autoptr(scoped_binary) runtime = binary_open(paths->pdata[i]);
+    if (runtime && platform_of_runtime(runtime)) {
+      describe_runtime(runtime);
+      check_runtime(runtime, variables);
+    }
+  }
+  if (paths->len == 0)
+    warning("the loader finds no HIP or CUDA runtime by its usual names; a program may still bring its own");
 }
 
-static void check_dependencies(const struct binary *program) {
-  struct dependencies found = list_dependencies(program->path, "", NULL);
+static void check_dependencies(const struct binary *program, char **variables) {
+  struct loader_listing found = check_loading(program, variables);
   g_autoptr(GPtrArray) runtimes = find_runtimes(&found);
-  check_loading(program, &found);
   if (runtimes->len > 1)
     warning("%s loads %u runtimes, each with a stored error of its own", program->path, runtimes->len);
   if (runtimes->len == 0 && problems == 0)
@@ -202,36 +207,29 @@ static void check_dependencies(const struct binary *program) {
     if (obstacle)
       warning("%s %s", library->path, obstacle);
   }
-  dependencies_clear(&found);
+  loader_listing_clear(&found);
 }
 
-static bool is_script(const char *path) {
-  char start[2] = "";
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-  bool script = file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, "#!", sizeof start) == 0;
-  if (file)
-    fclose(file);
-  return script;
-}
-
-static void check_program(const char *name) {
+static void check_program(const char *name, char **variables) {
   g_autofree char *path = program_path(name);
   if (!path || access(path, R_OK) != 0)
     fail_to_execute(name, path ? errno : ENOENT);
   g_autoptr(scoped_binary) program = binary_open(path);
   tell("program: %s", path);
-  check_installation(program);
+  g_autofree char *interpreter = script_interpreter(path);
   const char *obstacle = program ? preload_obstacle(program) : NULL;
-  if (program && platform_of_runtime(program))
+  if (program && platform_of_runtime(program)) {
     describe_runtime(program);
-  else if (obstacle)
+    check_runtime(program, variables);
+  } else if (obstacle) {
     problem("%s %s", path, obstacle);
-  else if (program)
-    check_dependencies(program);
-  else if (is_script(path))
+  } else if (program) {
+    check_dependencies(program, variables);
+  } else if (interpreter) {
     warning("%s is a script; hiperr follows the programs that it starts, so ask about those", path);
-  else
+  } else {
     problem("%s is neither an ELF file nor a script", path);
+  }
 }
 
 int doctor_command(const struct request *request) {
@@ -240,14 +238,17 @@ int doctor_command(const struct request *request) {
   bool wants_soft_gpu = request->soft_gpu || g_getenv("SOFTHSA_ISA");
   if (wants_soft_gpu || access("/dev/kfd", F_OK) != 0)
     soft_gpu = soft_gpu_setting("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");
-  if (request->operands[0]) {
-    check_program(request->operands[0]);
-  } else {
-    check_installation(NULL);
-    list_installed_runtimes();
-  }
-  if (chosen_runtime)
-    check_chosen_runtime(wants_soft_gpu);
+  check_installation(request);
+  // With the variables of a run, the loader answers as it would there.
+  g_auto(GStrv) variables = problems ? g_get_environ() : command_environment(request, runtime);
+  if (request->operands[0])
+    check_program(request->operands[0], variables);
+  else if (chosen_runtime)
+    describe_runtime(chosen_runtime);
+  else
+    check_installed_runtimes(variables);
+  if (chosen_runtime && !problems)
+    check_runtime(chosen_runtime, variables);
   if (wants_soft_gpu)
     check_soft_gpu();
   check_settings();

@@ -32,7 +32,7 @@ static gboolean have_same_file_name(const void *one, const void *other) {
 
 // Ours come first, to see the program's own calls. They replace copies that an outer launcher has put there.
 static char *preload_list(const struct request *request, const char *runtime) {
-  g_autoptr(scoped_binary) program = program_open(request->operands[0]);
+  g_autoptr(scoped_binary) program = request->operands[0] ? program_open(request->operands[0]) : NULL;
   g_autoptr(GPtrArray) ours = g_ptr_array_new_with_free_func(g_free);
   const bool wanted[PART_COUNT] = {[PART_HIP] = runtime || part_suits(PART_HIP, program),
                                    [PART_NVIDIA] = part_suits(PART_NVIDIA, program),

@@ -1,5 +1,6 @@
 #include "cli/run/environment/program.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -12,6 +13,14 @@ char *program_path(const char *name) {
 struct binary *program_open(const char *name) {
   g_autofree char *path = program_path(name);
   return path ? binary_open(path) : NULL;
+}
+
+char *script_interpreter(const char *path) {
+  char interpreter[256];
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  bool is_script = file && fscanf(file, "#!%255s", interpreter) == 1;
+  g_clear_pointer(&file, fclose);
+  return is_script ? g_strdup(interpreter) : NULL;
 }
 
 // hiperr's own libraries export most of a runtime's functions too, but register no kernels.
@@ -58,18 +67,26 @@ static bool gains_privileges(const struct binary *file) {
          (getuid() != 0 && getxattr(file->path, "security.capability", NULL, 0) > 0);
 }
 
-const char *static_runtime_obstacle(const struct binary *file) {
-  g_autoptr(GHashTable) defined = binary_symbols(file, SYMBOLS_DEFINED);
+unsigned static_platform(const struct binary *file) {
   // A stripped file gives itself away by kernels that it registers with no shared runtime.
-  bool registers_by_itself = binary_section(file, ".nvFatBinSegment") &&
-                             !binary_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary");
-  if (registers_by_itself || g_hash_table_contains(defined, "cudaGetLastError"))
+  if (binary_section(file, ".nvFatBinSegment") &&
+      !binary_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary"))
+    return PLATFORM_CUDA;
+  if (binary_has_symbol(file, SYMBOLS_DEFINED, "cudaGetLastError"))
+    return PLATFORM_CUDA;
+  return binary_has_symbol(file, SYMBOLS_DEFINED, "hipGetLastError") ? PLATFORM_HIP : 0;
+}
+
+const char *static_runtime_obstacle(const struct binary *file) {
+  switch (static_platform(file)) {
+  case PLATFORM_CUDA:
     return "has the CUDA runtime linked in statically, where no preload can see its calls; link it with "
            "nvcc -cudart shared (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)";
-  if (g_hash_table_contains(defined, "hipGetLastError"))
+  case PLATFORM_HIP:
     return "has the HIP runtime linked in statically, where no preload can see its calls; link it with the "
            "shared libamdhip64.so";
-  return NULL;
+  default: return NULL;
+  }
 }
 
 const char *preload_obstacle(const struct binary *file) {

@@ -9,6 +9,9 @@ char *program_path(const char *name);
 // NULL if there is no such program, or it is a script.
 struct binary *program_open(const char *name);
 
+// The program that a script's first line names; NULL if the file is no script. The caller frees it.
+char *script_interpreter(const char *path);
+
 // As bits, for sets of them.
 enum platform { PLATFORM_HIP = 1, PLATFORM_CUDA = 2 };
 
@@ -18,6 +21,8 @@ unsigned platform_of_name(const char *name);
 unsigned platform_of_runtime(const struct binary *file);
 // The platforms whose runtimes the file itself needs.
 unsigned linked_platforms(const struct binary *file);
+// The platform whose runtime is linked into the file, or 0.
+unsigned static_platform(const struct binary *file);
 // Whether the name of a runtime stands anywhere in the bytes.
 bool names_runtime(const char *bytes, size_t size);
 
