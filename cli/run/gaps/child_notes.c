@@ -4,22 +4,23 @@
 
 #include "cli/input.h"
 #include "cli/run/gaps/hip_use.h"
+#include "cli/run/gaps/started_programs.h"
 #include "cli/text.h"
 #include "common/child_note.h"
 
 enum { MAX_NOTES_BYTES = 256 << 20 };
 
+// The reason why it was not followed is empty if it was.
 static void judge_child(const struct invocation *child, const char *reason, struct gaps *gaps) {
   const char *program = invocation_file(child, child->program);
-  const char *file = file_that_uses_hip(child);
-  if (!program)
+  const char *tie = *reason ? tie_to_hip(child) : NULL;
+  if (*reason && !program)
     add_gap(gaps, GAP_UNFOLLOWED, child->program,
             "it was started %s, and is gone, so nothing tells whether it used HIP", reason);
-  else if (file == program)
-    add_gap(gaps, GAP_UNFOLLOWED, program, "it uses HIP, and was started %s", reason);
-  else if (file)
-    add_gap(gaps, GAP_UNFOLLOWED, program, "it leads to %s, which uses HIP, and was started %s", file,
-            reason);
+  else if (tie)
+    add_gap(gaps, GAP_UNFOLLOWED, program, "it %s, and was started %s", tie, reason);
+  else if (program && !*reason)
+    judge_started_program(program, invocation_variable(child, "LD_LIBRARY_PATH", ""), gaps);
 }
 
 // Returns where the next note starts.

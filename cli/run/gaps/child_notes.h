@@ -1,7 +1,7 @@
-// Judges the children that a run's processes started where hiperr could not follow.
+// Judges the library's notes on the programs that a run's processes started.
 #pragma once
 
 #include "cli/analysis/gaps.h"
 
-// Makes a gap of each child in the file that has to do with HIP.
+// Makes a gap of each child in the file that may have used HIP out of hiperr's sight.
 void child_notes_judge(const char *path, struct gaps *gaps);

@@ -1,6 +1,6 @@
 #include "cli/run/gaps/descendants.h"
 
-#include <string.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -105,25 +105,13 @@ void descendants_add_gaps(struct gaps *gaps) {
             "it loaded HIP, and was started without hiperr in LD_PRELOAD");
 }
 
-static bool is_shell(const char *program) {
-  bool found = false;
-  setusershell();
-  for (const char *shell; !found && (shell = getusershell());)
-    found = strcmp(file_name(shell), file_name(program)) == 0;
-  endusershell();
-  return found;
-}
-
-// What connects the process with HIP, as in "had loaded HIP"; NULL if nothing does.
-static const char *tie_to_hip(pid_t pid, const struct invocation *invocation) {
+// NULL if nothing ties the process to HIP.
+static const char *tie_of_survivor(const struct descendant *process, const struct invocation *invocation) {
   if (!invocation->program)
-    return NULL;
-  if (platforms_of(pid).runtimes)
-    return "had loaded HIP";
-  const char *file = file_that_uses_hip(invocation);
-  if (file)
-    return intern_printf("may use HIP through %s", file);
-  return is_shell(invocation->program) ? "may start any program" : NULL;
+    return process->is_ending ? "has threads that had not ended" : NULL;
+  if (platforms_of(process->pid).runtimes)
+    return "has loaded HIP";
+  return is_shell(invocation->program) ? "may start any program" : tie_to_hip(invocation);
 }
 
 // Returns whether a process that may use HIP is still there. With `gaps`, each becomes a gap, and is ignored
@@ -132,14 +120,14 @@ static bool find_survivors(struct gaps *gaps) {
   g_autoptr(GArray) processes = living_descendants(unawaited_pids);
   bool found = false;
   for (unsigned i = 0; i < processes->len; i++) {
-    pid_t pid = g_array_index(processes, struct descendant, i).pid;
-    struct invocation invocation = invocation_of(pid);
-    const char *tie = tie_to_hip(pid, &invocation);
+    const struct descendant *process = &g_array_index(processes, struct descendant, i);
+    struct invocation invocation = invocation_of(process->pid);
+    const char *tie = tie_of_survivor(process, &invocation);
     found |= tie != NULL;
     if (tie && gaps) {
-      add_gap(gaps, GAP_OUTLIVED, invocation.program,
-              "a process that %s was still running when the command ended", tie);
-      descendants_ignore(pid);
+      add_gap(gaps, GAP_OUTLIVED, invocation.program, "it %s, and was still running when the command ended",
+              tie);
+      descendants_ignore(process->pid);
     }
     invocation_clear(&invocation);
   }
@@ -158,4 +146,11 @@ void descendants_await(struct gaps *gaps) {
     if (found)
       g_usleep(MAX_PAUSE_MS * 1000UL);
   }
+}
+
+bool descendants_signal(int number) {
+  g_autoptr(GArray) processes = living_descendants(ignored_pids);
+  for (unsigned i = 0; i < processes->len; i++)
+    kill(g_array_index(processes, struct descendant, i).pid, number);
+  return processes->len > 0;
 }

@@ -25,3 +25,6 @@ void descendants_add_gaps(struct gaps *gaps);
 
 // After a command has ended: gives those that may yet use HIP a moment to end, and makes a gap of the rest.
 void descendants_await(struct gaps *gaps);
+
+// Sends the signal to all that are not ignored. Returns whether there were any.
+bool descendants_signal(int number);

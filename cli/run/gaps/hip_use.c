@@ -2,25 +2,21 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "cli/analysis/binary/dependencies.h"
-#include "cli/input.h"
+#include "cli/run/environment/loader.h"
 #include "cli/run/environment/program.h"
 #include "cli/text.h"
 
-// Scripts name scripts, and any word may be a file's name.
-enum { MAX_SCRIPT_BYTES = 256 << 10, MAX_SCRIPTS = 16 };
 #define BETWEEN_WORDS " \t\r\n\"'`;&|()<>[]{},="
 
-enum trait { LINKS_RUNTIME = 1, NAMES_RUNTIME = 2, RUNS_OTHERS = 4, IS_ELF = 8, IS_PROGRAM = 16 };
-
-static const char *variable_of(const struct invocation *invocation, const char *assignment,
-                               const char *otherwise) {
-  for (unsigned i = 0; i < invocation->variables->len; i++)
-    if (g_str_has_prefix(invocation->variables->pdata[i], assignment))
-      return (char *)invocation->variables->pdata[i] + strlen(assignment);
-  return otherwise;
-}
+enum trait {
+  LINKS_RUNTIME = 1,
+  NAMES_RUNTIME = 2,
+  RUNS_OTHERS = 4,
+  IS_LIBRARY = 8,
+  IS_OPAQUE = 16, // Python, or a script that is not one of the system's shell scripts
+};
 
 static bool runs_others(const struct binary *file) {
   static const char *const functions[] = {"execl",  "execlp",  "execv",       "execve",
@@ -33,52 +29,73 @@ static bool runs_others(const struct binary *file) {
   return g_hash_table_size(imports) == 0; // the loader, or a static program
 }
 
+static bool is_python(const struct binary *file) {
+  return binary_has_symbol(file, SYMBOLS_EXPORTED, "Py_Initialize");
+}
+
 static unsigned traits_of_libraries(const struct binary *file, const char *library_path) {
-  struct dependencies found = list_dependencies(file->path, "", library_path);
+  g_autofree char *variable = g_strconcat("LD_LIBRARY_PATH=", library_path, NULL);
+  struct loader_listing listing = loader_list(file->path, (char *[]){variable, NULL}, false);
   unsigned traits = 0;
-  for (unsigned i = 0; i < found.files->len; i++) {
-    const struct binary *library = found.files->pdata[i];
+  for (unsigned i = 0; i < listing.files->len; i++) {
+    const struct binary *library = listing.files->pdata[i];
     if (linked_platforms(library))
       traits |= LINKS_RUNTIME;
     if (binary_has_symbol(library, SYMBOLS_IMPORTED, "system")) // as an interpreter's library does
       traits |= RUNS_OTHERS;
+    if (is_python(library))
+      traits |= IS_OPAQUE;
   }
-  dependencies_clear(&found);
+  loader_listing_clear(&listing);
   return traits;
+}
+
+bool is_shell(const char *program) {
+  bool found = false;
+  setusershell();
+  for (const char *shell; !found && (shell = getusershell());)
+    found = g_str_equal(file_name(shell), file_name(program));
+  endusershell();
+  return found;
+}
+
+// The system's shell scripts, such as its ldconfig, only wrap its tools.
+static unsigned traits_of_script(const char *path) {
+  g_autofree char *interpreter = script_interpreter(path);
+  if (!interpreter)
+    return 0;
+  bool is_systems = g_str_has_prefix(path, "/usr/bin/") || g_str_has_prefix(path, "/usr/sbin/") ||
+                    g_str_has_prefix(path, "/bin/") || g_str_has_prefix(path, "/sbin/");
+  return RUNS_OTHERS | (is_systems && is_shell(interpreter) ? 0 : IS_OPAQUE);
 }
 
 static unsigned read_traits(const char *path, const char *library_path) {
   g_autoptr(scoped_binary) file = binary_open(path);
   if (!file)
-    return 0;
-  unsigned form = IS_ELF | (binary_section(file, ".interp") ? IS_PROGRAM : 0);
-  if (linked_platforms(file) || binary_section(file, ".nvFatBinSegment"))
-    return form | LINKS_RUNTIME;
+    return traits_of_script(path);
+  unsigned traits = binary_section(file, ".interp") || !binary_needs(file, "") ? 0 : IS_LIBRARY;
+  if (linked_platforms(file) || static_platform(file))
+    return traits | LINKS_RUNTIME;
   const Elf_Data *constants = binary_section(file, ".rodata");
-  bool names = constants && names_runtime(constants->d_buf, constants->d_size);
-  return form | (names ? NAMES_RUNTIME : 0) | (runs_others(file) ? RUNS_OTHERS : 0) |
-         (binary_needs(file, "") ? traits_of_libraries(file, library_path) : 0);
+  traits |= constants && names_runtime(constants->d_buf, constants->d_size) ? NAMES_RUNTIME : 0;
+  traits |= (runs_others(file) ? RUNS_OTHERS : 0) | (is_python(file) ? IS_OPAQUE : 0);
+  return traits | (binary_needs(file, "") ? traits_of_libraries(file, library_path) : 0);
 }
 
 // A build starts the same few programs thousands of times.
-static unsigned traits_of(const char *path, const struct invocation *invocation) {
+static unsigned traits_of(const char *path, const char *library_path) {
   static GHashTable *known;
   if (!known)
     known = g_hash_table_new(NULL, NULL);
-  const char *library_path = variable_of(invocation, "LD_LIBRARY_PATH=", "");
-  void *key = (void *)intern_take(g_strjoin("\n", path, library_path, NULL));
+  void *key = (void *)intern_printf("%s\n%s", path, library_path);
   if (!g_hash_table_contains(known, key))
     g_hash_table_insert(known, key, GUINT_TO_POINTER(read_traits(path, library_path)));
   return GPOINTER_TO_UINT(g_hash_table_lookup(known, key));
 }
 
-struct search {
-  const struct invocation *invocation;
-  GHashTable *words;  // those looked at
-  GPtrArray *scripts; // the paths of those to read
-  bool builds;        // the words at hand have -o, so a library among them is linked and not loaded
-  const char *found;
-};
+bool never_reaches_hip(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) && traits_of(path, "") == 0;
+}
 
 const char *invocation_file(const struct invocation *invocation, const char *path) {
   g_autofree char *whole =
@@ -87,95 +104,71 @@ const char *invocation_file(const struct invocation *invocation, const char *pat
   return real ? intern(real) : NULL;
 }
 
-static const char *in_search_path(const char *name, const struct invocation *invocation) {
+// The file that a word would stand for as a command.
+static const char *file_of_word(const struct invocation *invocation, const char *word) {
+  if (strchr(word, '/'))
+    return invocation_file(invocation, word);
   g_auto(GStrv) folders =
-      g_strsplit(variable_of(invocation, "PATH=", "/usr/local/bin:/usr/bin:/bin"), ":", -1);
+      g_strsplit(invocation_variable(invocation, "PATH", "/usr/local/bin:/usr/bin:/bin"), ":", -1);
   const char *path = NULL;
   for (char **folder = folders; !path && *folder; folder++) {
-    g_autofree char *joined = g_build_filename(*folder, name, NULL);
+    g_autofree char *joined = g_build_filename(*folder, word, NULL);
     path = invocation_file(invocation, joined);
   }
   return path;
 }
 
-// Most words without a slash are just words. They count as a program in PATH, or as a script if they have a
-// suffix.
-static void examine_word(struct search *search, const char *word) {
-  if (search->found || !*word || !g_hash_table_add(search->words, g_strdup(word)))
-    return;
-  bool is_path = strchr(word, '/');
-  const char *here = is_path || strchr(word, '.') ? invocation_file(search->invocation, word) : NULL;
-  const char *program = is_path ? here : in_search_path(word, search->invocation);
-  unsigned telling = is_path ? LINKS_RUNTIME | NAMES_RUNTIME : LINKS_RUNTIME;
-  unsigned traits = program ? traits_of(program, search->invocation) : 0;
-  if (traits & telling && (traits & IS_PROGRAM || !search->builds))
-    search->found = program;
-  else if (here && !(traits_of(here, search->invocation) & IS_ELF))
-    g_ptr_array_add(search->scripts, (void *)here);
+// The arguments, each followed by its own words if it has several, as a shell's command does. A path may hold
+// blanks too.
+static GPtrArray *words_of(const struct invocation *invocation) {
+  GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(words, g_strdup(invocation->program));
+  for (unsigned i = 0; i < invocation->arguments->len; i++) {
+    const char *argument = invocation->arguments->pdata[i];
+    g_ptr_array_add(words, g_strdup(argument));
+    g_auto(GStrv) parts =
+        strpbrk(argument, BETWEEN_WORDS) ? g_strsplit_set(argument, BETWEEN_WORDS, -1) : NULL;
+    for (char **part = parts; part && *part; part++)
+      if (**part)
+        g_ptr_array_add(words, g_strdup(*part));
+  }
+  g_ptr_array_add(words, NULL);
+  return words;
 }
 
-// Only a module beside the script, or in the working folder, is looked for.
-static void examine_module(struct search *search, const char *name, const char *owner) {
-  g_autofree char *stem = g_strdelimit(g_strdup(name), ".", '/');
-  g_autofree char *beside = g_path_get_dirname(owner);
-  for (const char *const *folder = (const char *[]){beside, ".", NULL}; *folder; folder++)
-    for (const char *const *end = (const char *[]){".py", "/__init__.py", "/__main__.py", NULL}; *end;
-         end++) {
-      g_autofree char *path = g_strconcat(*folder, "/", stem, *end, NULL);
-      examine_word(search, path);
-    }
+// Whether a shell that is given these words runs only what they spell out.
+static bool is_literal_command(char **words) {
+  bool has_command = false;
+  for (; *words && **words == '-'; words++)
+    has_command |= (*words)[1] != '-' && strchr(*words, 'c');
+  return has_command && *words && !strpbrk(*words, "$`*?") &&
+         !g_regex_match_simple("(^|[;&|(\\s])(\\.|source)\\s", *words, G_REGEX_RAW, 0);
 }
 
-// What a word stands for depends on the one before it.
-static void examine_after(struct search *search, const char *before, const char *word, const char *owner) {
-  if (g_strv_contains((const char *[]){"import", "from", "-m", NULL}, before))
-    examine_module(search, word, owner);
-  if (strcmp(before, "-o") != 0) // what a compiler writes is not run
-    examine_word(search, word);
-}
-
-static void examine_text(struct search *search, const char *text, const char *owner) {
-  g_auto(GStrv) words = g_strsplit_set(text, BETWEEN_WORDS, -1);
-  search->builds = g_strv_contains((const char *const *)words, "-o");
-  if (!search->found && !search->builds && names_runtime(text, strlen(text)))
-    search->found = owner;
-  for (char **word = words; *word; word++)
-    examine_after(search, word == words ? "" : word[-1], *word, owner);
-}
-
-static void examine_arguments(struct search *search, const char *program) {
-  const GPtrArray *arguments = search->invocation->arguments;
-  g_autoptr(GString) line = g_string_new(NULL);
-  for (unsigned i = 0; i < arguments->len; i++)
-    g_string_append_printf(line, "%s ", (const char *)arguments->pdata[i]);
-  examine_text(search, line->str, program);
-  for (unsigned i = 0; i < arguments->len; i++) // a path may hold blanks
-    examine_after(search, i ? arguments->pdata[i - 1] : "", arguments->pdata[i], program);
-}
-
-static void examine_script(struct search *search, const char *path) {
-  g_autoptr(GString) script = read_file("script", path, MAX_SCRIPT_BYTES, NULL);
-  g_auto(GStrv) lines = g_strsplit(script && strlen(script->str) == script->len ? script->str : "", "\n", -1);
-  for (char **line = lines; *line; line++)
-    if (*g_strchug(*line) != '#')
-      examine_text(search, *line, path);
-}
-
-const char *file_that_uses_hip(const struct invocation *invocation) {
+const char *tie_to_hip(const struct invocation *invocation) {
   const char *program = invocation_file(invocation, invocation->program);
-  unsigned traits = program ? traits_of(program, invocation) : 0;
-  if (traits & (LINKS_RUNTIME | NAMES_RUNTIME))
-    return program;
-  if (!program || (traits & (IS_ELF | RUNS_OTHERS)) == IS_ELF)
+  const char *library_path = invocation_variable(invocation, "LD_LIBRARY_PATH", "");
+  unsigned own = program ? traits_of(program, library_path) : 0;
+  if (own & (LINKS_RUNTIME | NAMES_RUNTIME))
+    return "uses HIP";
+  if (!(own & (RUNS_OTHERS | IS_OPAQUE)))
     return NULL;
 
-  g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GPtrArray) scripts = g_ptr_array_new();
-  struct search search = {.invocation = invocation, .words = words, .scripts = scripts};
-  if (!(traits & IS_ELF))
-    g_ptr_array_add(scripts, (void *)program);
-  examine_arguments(&search, program);
-  for (unsigned i = 0; !search.found && i < MIN(scripts->len, MAX_SCRIPTS); i++)
-    examine_script(&search, scripts->pdata[i]);
-  return search.found;
+  g_autoptr(GPtrArray) list = words_of(invocation);
+  char **words = (char **)list->pdata;
+  // A compiler does not run what it writes, or load the libraries that it links.
+  bool is_compiler = g_strv_contains((const char *const *)words, "-o"), is_opaque = false;
+  for (char **word = words; *word; word++) {
+    const char *file = word == words                 ? program
+                       : g_str_equal(word[-1], "-o") ? NULL
+                                                     : file_of_word(invocation, *word);
+    unsigned traits = file ? traits_of(file, library_path) : 0;
+    // Most words without a slash are just words, so a program of that name must be linked with a runtime.
+    unsigned signs = strchr(*word, '/') ? LINKS_RUNTIME | NAMES_RUNTIME : LINKS_RUNTIME;
+    if (traits & signs && !(is_compiler && traits & IS_LIBRARY))
+      return intern_printf("leads to %s, which uses HIP", file);
+    is_opaque |= traits & IS_OPAQUE || (file && is_shell(file) && !is_literal_command(word + 1));
+    is_opaque |= !is_compiler && names_runtime(*word, strlen(*word));
+  }
+  return is_opaque ? "may run any code" : NULL;
 }

@@ -1,12 +1,17 @@
-// Whether a command line leads to HIP, as far as its files tell.
+// Whether a command line may lead to HIP or CUDA, as far as its files tell.
 #pragma once
 
 #include "cli/run/processes/process_table.h"
 
-// The real path of a plain file, as seen from its folder, interned; NULL if there is none.
+// The real path of a plain file, as seen from the invocation's folder, interned; NULL if there is none.
 const char *invocation_file(const struct invocation *invocation, const char *path);
 
-// The file that uses HIP or CUDA, interned; NULL if none is found. That is the program, if it is linked with
-// a runtime, directly or not, or holds a runtime's name. If it is a script or can start or load other code,
-// it is also any such file that its arguments and its scripts name.
-const char *file_that_uses_hip(const struct invocation *invocation);
+// What ties it to HIP, as an interned predicate such as "uses HIP"; NULL if nothing does. That is its
+// program, or, if that can start or load other code, a file that its arguments name. Code that cannot be read
+// for it, such as a script, counts as a tie.
+const char *tie_to_hip(const struct invocation *invocation);
+
+// Whether the file is a program that neither uses HIP nor runs other code, whatever its arguments are.
+bool never_reaches_hip(const char *path);
+
+bool is_shell(const char *program);

@@ -24,9 +24,10 @@ static bool read_status(struct descendant *process, GHashTable *excluded) {
   g_autoptr(GString) status = read_about(process->pid, "stat");
   const char *after_name = strrchr(status->str, ')');
   g_auto(GStrv) fields = g_strsplit(after_name ? after_name : "", " ", 0);
-  enum { STATE = 1, GROUP = 3, STACK_START = 26 };
-  if (g_strv_length(fields) <= STACK_START || *fields[STATE] == 'Z')
+  enum { STATE = 1, GROUP = 3, FLAGS = 7, THREADS = 18, STACK_START = 26, PF_EXITING = 4 };
+  if (g_strv_length(fields) <= STACK_START || (*fields[STATE] == 'Z' && atoi(fields[THREADS]) <= 1))
     return false;
+  process->is_ending = strtoul(fields[FLAGS], NULL, 10) & PF_EXITING;
   process->image = strtoull(fields[STACK_START], NULL, 10) ^ (uint64_t)process->pid << 40;
   pid_t group = atoi(fields[GROUP]);
   return group == getpgrp() || !g_hash_table_contains(excluded, GINT_TO_POINTER(group));
@@ -68,6 +69,16 @@ char **loaded_files(pid_t pid) {
 struct invocation invocation_new(void) {
   return (struct invocation){.arguments = g_ptr_array_new_with_free_func(g_free),
                              .variables = g_ptr_array_new_with_free_func(g_free)};
+}
+
+const char *invocation_variable(const struct invocation *invocation, const char *name,
+                                const char *otherwise) {
+  for (unsigned i = 0; i < invocation->variables->len; i++) {
+    const char *variable = invocation->variables->pdata[i];
+    if (g_str_has_prefix(variable, name) && variable[strlen(name)] == '=')
+      return variable + strlen(name) + 1;
+  }
+  return otherwise;
 }
 
 void invocation_clear(struct invocation *invocation) {

@@ -6,8 +6,11 @@
 #include "cli/analysis/records/folder.h"
 #include "cli/message.h"
 #include "cli/run/environment/folders.h"
+#include "cli/run/environment/program.h"
 #include "cli/run/gaps/child_notes.h"
 #include "cli/run/gaps/descendants.h"
+#include "cli/run/gaps/hip_use.h"
+#include "cli/run/gaps/started_programs.h"
 #include "cli/text.h"
 #include "common/child_note.h"
 #include "common/record.h"
@@ -18,8 +21,10 @@ enum { MAX_COMMAND_SHOWN = 120 };
 struct run run_begin(const char *parent, const char *prefix, char **command) {
   g_autofree char *words = g_strjoinv(" ", command);
   struct run run = {.folder = new_record_folder(parent, prefix),
+                    .program = intern(command[0]),
                     .summary = {.command = intern_take(g_strndup(words, MAX_COMMAND_SHOWN))},
                     .gaps = gaps_new()};
+  find_shard_places(&run.summary);
   run_file_write(run.folder, &run.summary, NULL);
   return run;
 }
@@ -45,8 +50,11 @@ static void add_recording_failures(const struct record_status *status, struct ga
   size_t count = status->failure_count;
   for (size_t i = 0; i < MIN(count, RECORD_STATUS_MAX_FAILURES); i++) {
     g_autofree char *program = g_strndup(status->failures[i].program, sizeof status->failures[i].program);
-    add_gap(gaps, GAP_UNRECORDED, program, "a process could not record: %s",
-            g_strerror(status->failures[i].error));
+    int error = status->failures[i].error; // 0 for a program that was started in a sandbox
+    if (error)
+      add_gap(gaps, GAP_UNRECORDED, program, "a process could not record: %s", g_strerror(error));
+    else if (!never_reaches_hip(program))
+      add_gap(gaps, GAP_UNRECORDED, program, "it was started in a sandbox that hides the record folder");
   }
   if (count > RECORD_STATUS_MAX_FAILURES)
     add_gap(gaps, GAP_UNRECORDED, NULL, "%zu more could not record", count - RECORD_STATUS_MAX_FAILURES);
@@ -89,6 +97,10 @@ void run_end(struct run *run, struct report *report) {
       unlink(path);
     }
   }
+  g_autofree char *program = program_path(run->program);
+  const char *library_path = g_getenv("LD_LIBRARY_PATH");
+  if (program)
+    judge_started_program(program, library_path ? library_path : "", run->gaps);
   // A merged report could not tell that this run had no GPU.
   report_require_gpu(report, run->gaps);
   descendants_add_gaps(run->gaps);

@@ -6,6 +6,7 @@
 
 struct run {
   char *folder;
+  const char *program; // the command's first word
   struct run_summary summary;
   struct gaps *gaps;
   struct record_status *status; // what its processes tell of their records; NULL until run_enter

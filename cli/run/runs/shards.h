@@ -3,6 +3,6 @@
 
 #include "cli/analysis/findings/report.h"
 
-// Tells the report of the shards in and below the folders: their stored gaps, and which saw nothing or lack
-// records.
+// Tells the report of the shards in and below the folders: their stored gaps, which saw nothing or lack
+// records, and whether some are missing.
 void shards_judge(char **folders, struct report *report);
