@@ -2,6 +2,7 @@
 #                        [OPTIONS option-of-hiperr-run...] [WORKING_DIRECTORY folder] [PROPERTIES name value...])
 #
 # Adds the tests name.legacy and name.sticky, labelled hiperr. The program may be an executable target.
+# Both fail on an error finding or a gap, unless OPTIONS has --error-exitcode 0.
 function(hiperr_add_compat_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;WORKING_DIRECTORY" "COMMAND;OPTIONS;PROPERTIES")
   if(NOT DEFINED arg_NAME OR NOT DEFINED arg_COMMAND OR DEFINED arg_UNPARSED_ARGUMENTS)
@@ -25,6 +26,10 @@ function(hiperr_add_compat_test)
     string(SUBSTRING "${arg_COMMAND}" ${length} -1 arguments)
     set(file "$<1:$><TARGET_FILE:${program}$<ANGLE-R>")
     set(command "$<GENEX_EVAL:$<IF:$<TARGET_EXISTS:${program}>,${file},${program}>>${arguments}")
+  endif()
+
+  if(NOT arg_OPTIONS MATCHES "(^|;)--error-exitcode")
+    list(APPEND arg_OPTIONS --error-exitcode 1)
   endif()
 
   foreach(rule legacy sticky)
