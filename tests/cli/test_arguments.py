@@ -35,7 +35,7 @@ COMMANDS = ["run", "compare", "explore", "report", "doctor"]
         ("run --error-exitcode -1 true", "from 1 to 255"),
         ("run --fail-on never true", "expected error or warning"),
         ("run --suppressions a --suppressions b true", "--suppressions is given twice"),
-        ("run --timeout 3 true", "--timeout does not apply to run"),
+        ("run --max-runs 3 true", "--max-runs does not apply to run"),
         ("compare --mode legacy true", "--mode does not apply to compare"),
         ("compare --timeout 0 true", "expected seconds"),
         ("compare --timeout nan true", "expected seconds"),

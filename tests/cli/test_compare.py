@@ -59,20 +59,64 @@ def test_a_program_without_tests_is_compared_by_status():
     assert "stale hipErrorOutOfMemory" in differences(result)["the"]
 
 
-def test_the_same_failure_under_both_rules_is_no_difference():
-    assert hiperr("compare", "--", *after_hip("exit 4")).returncode == 0
+def test_the_same_failure_under_both_rules_leaves_the_rest_uncompared():
+    result = hiperr("compare", "--", *after_hip("exit 4"))
+    assert result.returncode == 125
+    assert "gap: both-fail: the command ends with exit status 4" in result.stderr
+    assert hiperr("compare", "--allow-gaps", "--", *after_hip("exit 4")).returncode == 0
 
 
-def test_the_gate_applies_where_the_outcome_is_the_same():
-    command = ["sh", "-c", shell_words(allocations("stale")) + "; true"]
-    assert hiperr("compare", "--", *command).returncode == 0
-    assert hiperr("compare", "--error-exitcode", 3, "--", *command).returncode == 3
+def test_an_error_fails_where_the_outcome_is_the_same(tmp_path):
+    command = ["--", "sh", "-c", shell_words(allocations("stale")) + "; true"]
+    assert hiperr("compare", "--json", tmp_path / "r", *command).returncode == 1
+    assert read_report(tmp_path / "r")["comparison"]["verdict"] == "fails"
+    assert hiperr("compare", "--error-exitcode", 3, *command).returncode == 3
+    assert hiperr("compare", "--baseline", tmp_path / "r", *command).returncode == 0
 
 
-def test_an_unexplained_difference_is_possibly_flaky():
+def test_an_unexplained_difference_counts_if_it_comes_again():
     result = hiperr("compare", "--", *after_hip("test $HIPERR_MODE = sticky"))
     assert result.returncode == 1
-    assert FLAKY in differences(result)["the"]
+    assert "happened in both pairs of runs" in differences(result)["the"]
+
+
+def test_an_unexplained_difference_that_comes_once_is_none(tmp_path):
+    script = "test -e ran && echo '[       OK ] Suite.Mixed' || echo '[       O[  K ] Suite.Mixed'; touch ran"
+    result = hiperr("compare", "--", *after_hip(script), cwd=tmp_path)
+    assert (result.returncode, differences(result)) == (0, {})
+    assert "in only one of two pairs of runs" in result.stderr
+
+
+def test_the_order_of_lines_from_parallel_processes_is_no_difference():
+    script = """a='[       OK ] A.One' b='[       OK ] B.One' total='[  PASSED  ] 1 test.'
+                if test $HIPERR_MODE = legacy; then printf '%s\\n' "$a" "$total" "$b" "$total"
+                else printf '%s\\n' "$a" "$b" "$total" "$total"; fi"""
+    result = hiperr("compare", "--", *after_hip(script))
+    assert (result.returncode, result.stderr.count("running under")) == (0, 2)
+    assert "2 tests compared" in result.stderr
+
+
+def test_hidden_output_is_said_to_compare_no_test(tmp_path):
+    result = hiperr("compare", "--", *ctest_project(tmp_path, plain=allocations()), "-Q")
+    assert result.returncode == 0
+    assert "the exit status is the same under both rules: exit status 0, no test compared" in result.stderr
+
+
+def test_the_differences_and_the_verdict_stand_in_json_and_junit(tmp_path):
+    files = ["--json", tmp_path / "r", "--junit", tmp_path / "x"]
+    hiperr("compare", *files, "--", *on("7", "kernels/out_of_memory"))
+    report = read_report(tmp_path / "r")
+    comparison, (finding,) = report["comparison"], report["findings"]
+    assert (comparison["sides"], comparison["verdict"], comparison["tests"]) == (
+        ["legacy", "sticky"],
+        "differs",
+        2,
+    )
+    assert [(each["test"], each["outcomes"], each["findings"]) for each in comparison["differences"]] == [
+        ("Scan.Small", ["passed", "failed"], [finding["fingerprint"]]),
+        (None, ["exit status 0", "exit status 1"], []),
+    ]
+    assert "Scan.Small passes under legacy and fails under sticky" in (tmp_path / "x").read_text()
 
 
 def test_a_crash_is_one_difference_and_not_one_for_each_later_test():
@@ -118,10 +162,11 @@ def test_both_runs_read_the_same_file(tmp_path):
 
 def test_a_timeout_is_a_difference_and_ends_the_process_group(tmp_path):
     hang = "test $HIPERR_MODE = legacy || { trap '' TERM; sleep 100 & echo $!; wait; }"
-    result = hiperr("compare", "--timeout", 4, "--", *after_hip(hang))
+    result = hiperr("compare", "--timeout", 2, "--", *after_hip(hang))
     assert result.returncode == 1
-    assert "a timeout after 4 s under sticky" in result.stderr
-    wait_until_gone(int(result.stdout))
+    assert "a timeout after 2 s under sticky" in result.stderr
+    for pid in result.stdout.split():
+        wait_until_gone(int(pid))
 
 
 def test_two_timeouts_are_no_verdict():

@@ -29,7 +29,7 @@ def test_leaks():
 """
 
 
-def fates(result):
+def results(result):
     """From each site's file and line to the heading that the merged results put it under."""
     found = {}
     for line in result.stderr.partition("hiperr: explore: tried")[2].splitlines():
@@ -53,8 +53,8 @@ def test_it_finds_unaided_what_a_smaller_card_shows(runtime, tmp_path):
     assert result.returncode == 0
     assert len(stale_fingerprints(tmp_path / "limited")) == 1
     assert stale_fingerprints(tmp_path / "explored") == stale_fingerprints(tmp_path / "limited")
-    assert fates(result)[marked_line(SMALL_CARD, "handled")] == "handled and cleared"
-    assert fates(result)[marked_line(SMALL_CARD, "origin")] == "leaves an error behind"
+    assert results(result)[marked_line(SMALL_CARD, "handled")] == "handled and cleared"
+    assert results(result)[marked_line(SMALL_CARD, "origin")] == "leaves an error behind"
     assert "[4/4]" in result.stderr
     assert result.stdout.count("[  PASSED  ]") == 1
 
@@ -72,21 +72,21 @@ def test_a_crash_fails_the_gate_and_can_be_repeated(driver, tmp_path):
     (tmp_path / "Makefile").write_text(f"check:\n\t{shell_words(suite)}\n")
     result = hiperr("explore", "--error-exitcode", 3, "--", *drivers[driver], cwd=tmp_path)
     assert result.returncode == 3
-    assert fates(result) == {marked_line(SMALL_CARD, "crash"): "crashes"}
+    assert results(result) == {marked_line(SMALL_CARD, "crash"): "crashes"}
     key = re.search(r"HIPERR_EXPLORE=(\d+)", result.stderr)[1]
     assert hiperr("run", *suite, env={"HIPERR_EXPLORE": key}, cwd=tmp_path).returncode == -6
 
 
-def test_the_other_fates(tmp_path):
+def test_the_other_results(tmp_path):
     options = ["-j4", "--timeout", 4, "--json", tmp_path / "r"]
     result = hiperr("explore", *options, *allocations("hang", "vanish", "ignore", "give-up"))
-    assert fates(result) == {
+    assert results(result) == {
         marked_line(ALLOCATIONS, "hang"): "timed out",
         marked_line(ALLOCATIONS, "vanish"): "not reached",
         marked_line(ALLOCATIONS, "ignore"): "ignores the failure",
         marked_line(ALLOCATIONS, "give up"): "stops the program",
     }
-    assert "lost" in read_report(tmp_path / "r").kinds
+    assert {"crash", "lost"} <= set(read_report(tmp_path / "r").kinds)
 
 
 def test_the_cap_is_stated_and_a_record_dir_keeps_the_output(tmp_path):
@@ -120,9 +120,10 @@ def test_a_retry_is_failed_too_and_each_site_is_named_by_its_caller(tmp_path):
         for caller in ["first caller", "second caller"]
     }
     assert {site["name"]: site["outcome"] for site in read_report(tmp_path / "r")["sites"]} == expected
-    cases = ElementTree.parse(tmp_path / "x").iter("testcase")
-    failed = {case.get("name").partition(" [")[0] for case in cases if case.find("failure") is not None}
-    assert failed == {name for name, outcome in expected.items() if outcome == "crashes"}
+    assert read_report(tmp_path / "r").kinds == ["crash"]
+    assert len(list(ElementTree.parse(tmp_path / "x").iter("failure"))) == 1
+    accepted = ["--error-exitcode", 3, "--baseline", tmp_path / "r"]
+    assert hiperr("explore", *accepted, *allocations("retry"), cwd=tmp_path).returncode == 0
     keys = re.search(r"HIPERR_EXPLORE=(\d+,\d+)", result.stderr)[1]
     assert hiperr("run", *allocations("retry"), env={"HIPERR_EXPLORE": keys}, cwd=tmp_path).returncode == -6
 
@@ -133,12 +134,22 @@ def test_only_the_googletest_test_that_owns_a_site_runs_again(tmp_path):
     assert {tuple(tests) for tests in ran} == {("Cache.IsOptional",), ("Table.Large",), ("Steps.Small",)}
 
 
+def test_only_the_ctest_test_that_owns_a_site_runs_again(tmp_path):
+    suite = on("7", "kernels/small_card", "--fixed")
+    tests = {name: [*suite, f"--gtest_filter={name}"] for name in ("Cache.IsOptional", "Table.Large")}
+    ctest = ctest_project(tmp_path, **tests, **{"plain++": allocations("ignore")})
+    result = hiperr("explore", "--record-dir", tmp_path / "records", *ctest)
+    ran = [re.findall(r"Start +\d+: (\S+)", path.read_text()) for path in tmp_path.rglob("output.txt")]
+    assert {tuple(tests) for tests in ran} == {("Cache.IsOptional",), ("Table.Large",), ("plain++",)}
+    assert f"tried {len(ran)} of {len(ran)} allocation sites" in result.stderr
+
+
 def test_only_the_pytest_test_that_owns_a_site_runs_again(tmp_path):
     """Its name is also part of the file's, and of another test's."""
     (tmp_path / "test_memory.py").write_text(PYTEST_SUITE)
     command = [sys.executable, "-m", "pytest", "-p", "no:xdist"]
     result = hiperr("explore", "--soft-gpu", "-j2", "--", *command, cwd=tmp_path)
-    assert fates(result) == {
+    assert results(result) == {
         "test_memory.py:10": "handled and cleared",
         "test_memory.py:14": "leaves an error behind",
     }

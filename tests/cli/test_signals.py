@@ -3,6 +3,7 @@
 import os
 import pty
 import signal
+import subprocess
 from functools import partial
 
 import pytest
@@ -108,3 +109,28 @@ def test_an_interrupt_ends_repeated_runs_and_their_children(command, tmp_path):
     assert launcher.returncode == -signal.SIGINT
     wait_until_gone(grandchild)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_timeout_ends_all_descendants_and_still_reports(tmp_path):
+    script = f"{shell_words(allocations('stale'))}; setsid sleep 100 & echo $!; trap '' TERM; sleep 100"
+    result = hiperr("run", "--timeout", 3, "--", "sh", "-c", script)
+    assert result.returncode == 124
+    assert "stale hipErrorOutOfMemory" in result.stderr
+    assert "cut short by a timeout after 3 s" in result.stderr.splitlines()[-1]
+    wait_until_gone(int(result.stdout.split()[-1]))
+
+
+def test_a_gates_own_status_beats_that_of_a_timeout():
+    assert hiperr("run", "--timeout", 0.1, "--error-exitcode", 9, "sleep", 100).returncode == 125
+
+
+@pytest.mark.parametrize("command", ["run", "compare", "explore"])
+def test_ctrl_c_still_gives_the_report(command):
+    script = f"{shell_words(allocations('stale'))} >/dev/null; echo; exec sleep 100"
+    launcher = start(command, "--", "sh", "-c", script, stderr=subprocess.PIPE)
+    launcher.stdout.readline()
+    os.killpg(launcher.pid, signal.SIGINT)
+    text = launcher.communicate(timeout=60)[1]
+    assert launcher.returncode == -signal.SIGINT
+    assert "stale hipErrorOutOfMemory" in text
+    assert "cut short by signal 2" in text

@@ -1,4 +1,5 @@
 #include "cli/analysis/frameworks/output.h"
+#include "cli/analysis/frameworks/selection.h"
 #include "cli/analysis/frameworks/tests.h"
 
 #include <setjmp.h>
@@ -49,7 +50,8 @@ static char *selection(const char *test, const char *output, const char *last_wo
   outcomes_feed(ran, output, strlen(output));
   g_auto(GStrv) command = g_strdupv((char *[]){"program", (char *)last_word, NULL});
   g_auto(GStrv) environment = g_new0(char *, 1);
-  bool can = test_select_among(test, ran, "", &command, &environment);
+  bool can = select_tests(&(struct test_selection){test, NULL, ran, ""}, SCOPE_TEST, &command,
+                          &environment) == SCOPE_TEST;
   outcomes_free(ran);
   return can ? g_strjoin(" ", command[1], g_environ_getenv(environment, variable), NULL) : NULL;
 }

@@ -120,3 +120,21 @@ def test_a_ctest_test_that_aborts_does_not_finish(tmp_path):
     (tmp_path / "CTestTestfile.cmake").write_text(f'add_test(a sh -c "{calls_hip} || kill -ABRT $$")\n')
     process = harness.hiperr("compare", "--", "ctest", "--test-dir", tmp_path)
     assert "differs: a passes under legacy and does not finish under sticky" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("framework", "options"),
+    [pytest.param("catch2-3", [], marks=harness.needs_micromamba), ("googletest", ["--gtest_shuffle"])],
+)
+def test_shuffled_tests_run_in_the_same_order(framework, options):
+    process, report = watch("compare", [program(framework), *options])
+    first, second = re.findall(r"(?:seeded to:|seed of) (\d+)", process.stdout)
+    assert (first, report.causes) == (second, [])
+
+
+def test_another_order_is_a_gap():
+    shuffled = harness.shell_words(harness.on("6", program("googletest"), "--gtest_shuffle"))
+    process = harness.hiperr(
+        "compare", "--", "sh", "-c", f"{shuffled} --gtest_random_seed=$(($$ % 99999 + 1))"
+    )
+    assert "gap: test-order" in process.stderr

@@ -88,19 +88,28 @@ def test_hip_through_a_library(gate):
         "sh -c './program stale; true'",
         "timeout 60 ./program",
         "PATH=$PWD program",
-        "./script.sh",
-        "sh script.sh",
         "/lib64/ld-linux-x86-64.so.2 ./program",
-        f"{sys.executable} loads.py",
-        f"{sys.executable} -m loads",
-        f"{sys.executable} -c 'import loads'",
     ],
 )
-def test_hip_behind_an_interpreter_or_a_wrapper(gate, child):
-    (gate.folder / "script.sh").write_text('#!/bin/sh\nif true; then "./program" stale; fi\n')
-    (gate.folder / "script.sh").chmod(0o755)
-    (gate.folder / "loads.py").write_text("import ctypes\nctypes.CDLL('libamdhip64.so').hipInit(0)\n")
+def test_hip_behind_a_wrapper(gate, child):
     gate.assert_gap(gate.shell(f"./program; {BARE} {child}"), "unfollowed", "uses HIP")
+
+
+@pytest.mark.parametrize(
+    "child",
+    [
+        "./script.sh",
+        "sh script.sh",
+        "sh -c '. ./script.sh'",
+        "sh -c 'name=gram; test -x ./pro$name'",
+        "timeout 60 ./script.sh",
+        f"{sys.executable} -c pass",
+    ],
+)
+def test_code_that_cannot_be_read_is_a_gap_however_soon_it_ends(gate, child):
+    (gate.folder / "script.sh").write_text("#!/bin/sh\n")
+    (gate.folder / "script.sh").chmod(0o755)
+    gate.assert_gap(gate.shell(f"./program; {BARE} {child}"), "unfollowed", "may run any code")
 
 
 def test_a_plugin_that_is_named_to_its_host(gate):
@@ -133,7 +142,8 @@ def test_children_without_hip_are_no_gap(gate):
         "sh -c 'echo program; ls / | sort'",
         "ls ./program",
         "cp ./program ./copy",
-        f"{sys.executable} -c 'print(1)'",
+        "/sbin/ldconfig -p",
+        "zcat --version",
         f"PATH=/usr/bin gcc main.c -o ./built {runtime}",
         f"PATH=/usr/bin sh -c 'gcc -shared -o ./libbuilt.so {runtime}'",
         "./absent",

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from gaps.gate import GATE, PROGRAM
 from support.harness import BUILD, HIPERR, run, start
+from support.programs import compile_c
 
 AS_ROOT = pytest.mark.skipif(os.getuid() != 0, reason="only root can turn into another user")
 REPORT = ["report", "--error-exitcode", 9]
@@ -170,3 +171,26 @@ def test_the_stored_summary_of_a_run_keeps_opening(gate):
     gate.assert_gap(gate.hiperr(*REPORT, "records"), "newer-records")
     summary.write_text('{"version": 1, "comm')
     gate.assert_gap(gate.hiperr(*REPORT, "records"), "unfinished")
+
+
+def test_a_shard_that_never_started(gate):
+    def shard(index):
+        return {"CI_NODE_INDEX": index, "CI_NODE_TOTAL": 2}
+
+    for _ in range(2):
+        gate.shell("./program", "--record-dir", "records", env=shard(1))
+    gate.assert_gap(gate.hiperr(*REPORT, "records"), "missing-shard", "only 1 of the 2")
+    gate.assert_green(gate.hiperr(*REPORT, "records", env=shard(1)), 2)
+    gate.shell("./program", "--record-dir", "others", env=shard(2))
+    gate.assert_green(gate.hiperr(*REPORT, "records", "others"), 3)
+
+
+def test_no_calls_come_with_their_reason(gate):
+    gate.assert_gap(gate.shell("true"), "no-calls", "no program that the command started")
+    compile_c(gate.folder / "idle", "int main(void) {}", "-Wl,--no-as-needed", "-lamdhip64")
+    gate.assert_gap(gate.hiperr("run", *GATE, "./idle"), "no-calls", "in idle:", "made no call")
+    library = compile_c(gate.folder / "libgone.so", "", "-shared")
+    compile_c(gate.folder / "broken", "int main(void) {}", "-Wl,--no-as-needed", "-lamdhip64", library)
+    library.unlink()
+    gate.assert_gap(gate.hiperr("run", *GATE, "./broken"), "no-calls", "cannot start it", "libgone.so")
+    assert run([HIPERR, "doctor", gate.folder / "broken"]).returncode == 1

@@ -22,7 +22,7 @@ def test_make_finds_nothing_to_do_the_second_time(gate):
 
 
 def test_make_leaves_one_program_out_the_second_time(gate):
-    rules = "check: stamp\n\t./program\nstamp:\n\tcp program once && ./once stale && touch stamp\n"
+    rules = "check: stamp\n\t./program\nstamp:\n\tcp program once && ./once && touch stamp\n"
     (gate.folder / "Makefile").write_text(rules)
     gate.assert_gap(
         compare(gate, "make", "check", flags=["--soft-gpu"]), "idle", "in once:", "only under legacy"

@@ -124,6 +124,7 @@ static void read_heading(struct catch2_heading *heading, const char *line) {
 
 static bool read_line(struct outcomes *outcomes, void *state, const char *line) {
   struct catch2_heading *heading = state;
+  outcomes_add_seed(outcomes, line, "Randomness seeded to: ");
   if (is_dashes(line))
     heading->place = heading->place == OUTSIDE || heading->place == BEFORE_TITLE ? BEFORE_TITLE : OUTSIDE;
   else if (heading->place != OUTSIDE)
@@ -150,4 +151,7 @@ const struct framework catch2 = {
     .is_instance = is_instance,
     .read_line = read_line,
     .state_size = sizeof(struct catch2_heading),
+    // It reads its seed from a variable only as part of its support for Bazel.
+    .fixed_order = (const char *const[]){"BAZEL_TEST=1", "TEST_RANDOM_SEED=1", NULL},
+    .seed_flag = "--rng-seed",
 };

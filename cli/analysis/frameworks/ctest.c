@@ -1,5 +1,6 @@
 // CTest. It prints only names and verdicts, and keeps each test's command and output in a log.
 #include "cli/analysis/frameworks/framework.h"
+#include "cli/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,4 +103,28 @@ static void finish(struct outcomes *outcomes, void (*feed)(struct outcomes *, co
   }
 }
 
-const struct framework ctest = {.read_line = read_line, .state_size = sizeof(bool), .finish = finish};
+// Of several -R, the last counts.
+static bool select_programs(char **names, char ***command) {
+  bool is_ctest = false;
+  for (char **word = *command; *word; word++)
+    is_ctest |= g_str_equal(file_name(*word), "ctest");
+  if (!is_ctest)
+    return false;
+  GString *pattern = g_string_new(NULL);
+  for (char **name = names; *name; name++) {
+    g_autofree char *escaped = g_regex_escape_string(*name, -1);
+    g_string_append_printf(pattern, "%s^%s$", name == names ? "" : "|", escaped);
+  }
+  size_t count = g_strv_length(*command);
+  *command = g_renew(char *, *command, count + 3);
+  memcpy(*command + count, (char *[]){g_strdup("-R"), g_string_free(pattern, false), NULL},
+         3 * sizeof(char *));
+  return true;
+}
+
+const struct framework ctest = {
+    .read_line = read_line,
+    .state_size = sizeof(bool),
+    .finish = finish,
+    .select_programs = select_programs,
+};

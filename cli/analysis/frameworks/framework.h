@@ -32,6 +32,13 @@ struct framework {
   // After the last line. `feed` reads further output that the framework has put elsewhere.
   void (*finish)(struct outcomes *outcomes, void (*feed)(struct outcomes *, const char *, size_t));
 
+  // The variables that make it shuffle its tests alike in every run, as NAME=VALUE up to a NULL. They are
+  // left out where the command has `seed_flag`, which they would override.
+  const char *const *fixed_order;
+  const char *seed_flag;
+
+  // For a driver of whole programs: narrows a command to those of its tests. False if it cannot.
+  bool (*select_programs)(char **names, char ***command);
   // Narrows a command to the test, of which `instances` holds the printed names that the whole command ran.
   // It may put files into `folder`. False if it cannot, as when the name is not of this framework's form.
   bool (*select)(const char *test, char **instances, const char *folder, char **command, char ***environment);

@@ -154,10 +154,11 @@ static bool is_instance(const char *printed, const char *test) {
 }
 
 static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED void *state, const char *line) {
+  outcomes_add_seed(outcomes, line, "Randomizing tests' orders with a seed of ");
   if (!strstr(line, " ] "))
     return false;
   // With --gtest_brief=1 these totals are all that is said of the tests that do not fail.
-  g_auto(GStrv) total = match("^\\[  (PASSED|SKIPPED) +\\] (\\d+) tests?\\.$", line);
+  g_auto(GStrv) total = match("\\[  (PASSED|SKIPPED) +\\] (\\d+) tests?\\.$", line);
   g_auto(GStrv) event = match("\\[ +(RUN|OK|SKIPPED|FAILED) +\\] ([^\\s,]+\\.[^\\s,]+)", line);
   if (total) {
     outcomes_add_total(outcomes, *total[1] == 'P' ? OUTCOME_PASSED : OUTCOME_SKIPPED,
@@ -214,5 +215,6 @@ const struct framework googletest = {
     .role_of_callee = role_of_callee,
     .is_instance = is_instance,
     .read_line = read_line,
+    .fixed_order = (const char *const[]){"GTEST_RANDOM_SEED=1", NULL},
     .select = select_test,
 };

@@ -36,6 +36,8 @@ static enum outcome outcome_in(const char *verdict) {
 #define ID "([^\\s\\[][^\\[]*?::[^\\s\\[]+(?:\\[.*?\\])?)"
 
 static bool read_line(struct outcomes *outcomes, G_GNUC_UNUSED void *state, const char *line) {
+  outcomes_add_seed(outcomes, line, "Using --randomly-seed=");
+  outcomes_add_seed(outcomes, line, "Using --random-order-seed=");
   if (strstr(line, "::")) {
     // The closing summary and the workers put the verdict first, and -v puts it last.
     g_auto(GStrv) first = match("^(?:\\[gw\\d+\\] (?:\\[.*?\\] )?)?" VERDICT " " ID "(?: - .*| *)$", line);

@@ -141,25 +141,3 @@ static bool is_in_suite(const char *test, const char *suite) {
 bool tests_differ(const char *one, const char *other) {
   return one && other && !g_str_equal(one, other) && !is_in_suite(one, other) && !is_in_suite(other, one);
 }
-
-static void add_instances(GPtrArray *instances, const struct outcomes *outcomes, const char *test) {
-  for (guint i = 0; outcomes && i < outcomes->tests->len; i++) {
-    const struct test *printed = outcomes->tests->pdata[i];
-    if (test_is_instance(printed->name, test))
-      g_ptr_array_add(instances, printed->name);
-  }
-}
-
-bool test_select_among(const char *test, const struct outcomes *ran, const char *folder, char ***command,
-                       char ***environment) {
-  g_autoptr(GPtrArray) instances = g_ptr_array_new();
-  add_instances(instances, ran, test);
-  for (guint i = 0; ran && i < ran->tests->len; i++)
-    add_instances(instances, ((const struct test *)ran->tests->pdata[i])->inner, test);
-  g_ptr_array_add(instances, NULL);
-  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
-    if (frameworks[i]->select &&
-        frameworks[i]->select(test, (char **)instances->pdata, folder, *command, environment))
-      return true;
-  return false;
-}

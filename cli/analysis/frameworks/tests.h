@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/analysis/frameworks/call_stack.h"
-#include "cli/analysis/frameworks/results/outcomes.h"
 
 // Keeps what it has learnt of each binary, whose struct code must outlive it.
 struct test_finder *test_finder_new(void);
@@ -28,8 +27,3 @@ bool test_is_instance(const char *printed, const char *test);
 
 // Whether both are known, and cannot be the same test.
 bool tests_differ(const char *one, const char *other);
-
-// Changes the words and variables so that the command runs that test and few others; false if it cannot.
-// `ran` holds the outcomes of the whole command, or is NULL. `folder` is for files that the command needs.
-bool test_select_among(const char *test, const struct outcomes *ran, const char *folder, char ***command,
-                       char ***environment);

@@ -4,7 +4,7 @@
 
 #include "cli/analysis/records/folder.h"
 #include "cli/message.h"
-#include "cli/run/environment/program.h"
+#include "cli/run/gaps/started_programs.h"
 #include "common/runtime_rule.h"
 
 struct report *begin_report(const struct request *request) {
@@ -44,7 +44,7 @@ GPtrArray *load_records(const GPtrArray *paths, struct gaps *gaps) {
 
 const struct entry *process_that_called(const struct record_file *file) {
   const struct entry *first = &g_array_index(file->entries, struct entry, 0);
-  return first->type == RECORD_PROCESS && (!file->coverage.is_known || file->coverage.calls) ? first : NULL;
+  return first->type == RECORD_PROCESS && file->coverage.calls ? first : NULL;
 }
 
 bool ran_on_runtime(const struct record_file *file, const char *runtime, struct gaps *gaps) {
@@ -72,11 +72,7 @@ int finish_report(struct report *report, int status) {
   return status;
 }
 
-void explain_silence(const struct report *report, const char *program) {
-  if (report_process_count(report) > 0)
-    return;
-  g_autoptr(scoped_binary) file = program_open(program);
-  const char *obstacle = file ? preload_obstacle(file) : NULL;
-  if (obstacle)
-    say("%s %s", program, obstacle);
+void explain_silence(struct report *report, const char *command, char **variables) {
+  if (report_process_count(report) == 0 && gaps_count(report_gaps(report)) == 0)
+    explain_no_calls(command, variables, report_gaps(report));
 }

@@ -23,5 +23,5 @@ bool ran_on_runtime(const struct record_file *file, const char *runtime, struct 
 // Prints the report and writes its files. Returns `status`, unless a gate or a failure overrides it.
 int finish_report(struct report *report, int status);
 
-// If no HIP call was seen and the program's file shows why, says so.
-void explain_silence(const struct report *report, const char *program);
+// If no HIP call was seen and no gap says why, adds one that does. The arguments are as for explain_no_calls.
+void explain_silence(struct report *report, const char *command, char **variables);

@@ -8,7 +8,8 @@
 #include "cli/run/processes/process.h"
 #include "cli/run/runs/foreground.h"
 #include "cli/run/runs/shards.h"
-#include "cli/text.h"
+
+enum { EXIT_TIMED_OUT = 124 };
 
 struct runtime_check {
   const char *runtime;
@@ -27,16 +28,19 @@ int run_command(const struct request *request) {
   struct run run = run_begin(request->settings.record_dir, "run", request->operands);
   environment = run_enter(&run, environment);
 
-  int ended = run_in_foreground(request->operands, environment, &run);
+  int ended = run_in_foreground(request->operands, environment, request->timeout, &run);
 
-  run.summary.cut_short_by = WIFSIGNALED(ended) ? intern_take(describe_status(ended)) : NULL;
+  bool timed_out = ended == TIMED_OUT, was_killed = !timed_out && WIFSIGNALED(ended);
+  run.summary.cut_short_by = timed_out    ? describe_timeout(request->timeout)
+                             : was_killed ? describe_status(ended)
+                                          : NULL;
   run_close(&run);
   merge_records(report, run.files, check_runtime, &(struct runtime_check){runtime, run.gaps});
   run_end(&run, report);
   run_clear(&run);
-  explain_silence(report, request->operands[0]);
-  int status = finish_report(report, shell_status(ended));
-  if (WIFSIGNALED(ended) && status == shell_status(ended))
+  explain_silence(report, request->operands[0], environment);
+  int status = finish_report(report, timed_out ? EXIT_TIMED_OUT : shell_status(ended));
+  if (was_killed && status == shell_status(ended))
     die_by_signal(WTERMSIG(ended));
   return status;
 }

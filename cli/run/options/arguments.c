@@ -153,7 +153,8 @@ void read_arguments(int argc, char **argv, struct request *request) {
   size_t count = g_strv_length(request->operands);
   if (request->command == COMMAND_DOCTOR ? count > 1 : count == 0)
     fail("usage: hiperr %s %s", info->name, info->operands);
-  if (request->report.fail_on != SEVERITY_ERROR && !request->report.error_exitcode)
+  if (request->report.fail_on != SEVERITY_ERROR && !request->report.error_exitcode &&
+      request->command != COMMAND_COMPARE)
     say("warning: --fail-on has no effect without --error-exitcode");
   if (command_starts_a_program(request->command) &&
       !(settings_read_environment(&request->settings) && settings_check_paths(&request->settings, true)))

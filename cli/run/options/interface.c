@@ -11,11 +11,11 @@ const struct command_info command_table[COMMAND_COUNT] = {
          "Child processes are followed, and signals are passed on. The report goes to stderr and covers this run alone, even in a --record-dir that holds others. Ends with the command's own status, death by signal included."},
     [COMMAND_COMPARE] =
         {"compare", "[OPTIONS] -- COMMAND...", "Run a command under both rules, and show what changes.",
-         "Compares the exit status and each test that CTest, GoogleTest, Catch2, doctest, pytest or unittest prints. A difference stands beside the finding that explains it, and is marked as possibly flaky if no finding could. Both runs read stdin if it is a file, and otherwise get no input. Ends with 0 if the outcome is the same, with 1 if it is not or a call changes in HIP 7.0 for another reason, and with 125 if a gap leaves no verdict."},
+         "Compares the exit status and each test that CTest, GoogleTest, Catch2, doctest, pytest or unittest prints. A difference stands beside the finding that explains it. If no finding does, both runs are repeated, and only what differs again counts. The runs read stdin if it is a file, and otherwise get no input. Ends with 0 if the outcome is the same, with 1 if it is not or there is an error finding, and with 125 if a gap leaves no verdict."},
     [COMMAND_EXPLORE] =
         {"explore", "[OPTIONS] -- COMMAND...",
          "Fail each allocation site in turn, and show what comes of it.",
-         "Runs the command once to list the sites, then once for each with that site out of memory. A retry or fallback that this reaches is tried too. Under GoogleTest and pytest, only the test that owns the site runs again. Only the first run's output is shown; --record-dir keeps the others'. Input is as for compare. Ends with the first run's status. A site that crashes or times out counts as an error for --error-exitcode, and one that is not tried or not reached as a gap."},
+         "Runs the command once to list the sites, then once for each with that site out of memory. A retry or fallback that this reaches is tried too. Under CTest, GoogleTest and pytest, only the test that owns the site runs again. Only the first run's output is shown; --record-dir keeps the others'. Input is as for compare. Ends with the first run's status. A site at which the program crashes or hangs is the finding crash, and one that is not tried or not reached is a gap."},
     [COMMAND_REPORT] =
         {"report", "[OPTIONS] DIR...", "Merge the records in and below folders into one report.",
          "The folders may come from several runs, ranks and machines. A run or folder that saw no HIP call is a gap. Ends with 0, unless --error-exitcode applies."},
@@ -29,9 +29,9 @@ const char *const group_titles[GROUP_COUNT] = {"Options", "Report options", "Set
 
 const struct exit_status_info exit_status_table[] = {
     {"0", "compare found the same outcome on both sides, or doctor found no problem."},
-    {"1", "compare found a difference or a call that HIP 7.0 breaks, or doctor found a problem."},
-    {"N",
-     "With --error-exitcode N, there is a finding that is neither suppressed nor in the baseline, or explore made a site crash or time out."},
+    {"1", "compare found a difference or an error finding, or doctor found a problem."},
+    {"N", "With --error-exitcode N, there is a finding that is neither suppressed nor in the baseline."},
+    {"124", "run ended the command at its --timeout."},
     {"125",
      "hiperr itself failed; or a gate (compare, or any command with --error-exitcode) has a gap; or a gate or explore saw no HIP call."},
     {"126", "The command cannot be executed."},
@@ -97,8 +97,7 @@ enum {
   FOR_EXPLORE = 1 << COMMAND_EXPLORE,
   FOR_COMPARE = 1 << COMMAND_COMPARE,
   FOR_DOCTOR = 1 << COMMAND_DOCTOR,
-  FOR_REPEATING = FOR_EXPLORE | FOR_COMPARE,
-  FOR_LAUNCHING = FOR_REPEATING | 1 << COMMAND_RUN,
+  FOR_LAUNCHING = FOR_EXPLORE | FOR_COMPARE | 1 << COMMAND_RUN,
   FOR_REPORTING = FOR_LAUNCHING | 1 << COMMAND_REPORT,
 };
 
@@ -117,8 +116,8 @@ static const struct flag own_flags[] = {
      "Compare the program's own runtime, or that of --runtime, with this one. Each follows its own rule.",
      GROUP_LAUNCH, FOR_COMPARE, INTO(parse_path, against)},
     {"timeout", "SECONDS",
-     "End each run, with its process group, after this long. Without it, explore allows each site ten times what the first run took, plus 10 seconds.",
-     GROUP_LAUNCH, FOR_REPEATING, INTO(parse_seconds, timeout)},
+     "End each run of the command after this long, and report what was seen and what was still running. Without it, explore allows each site ten times what the first run took, plus 10 seconds.",
+     GROUP_LAUNCH, FOR_LAUNCHING, INTO(parse_seconds, timeout)},
     {"max-runs", "N", "Try at most N sites; the default is 100.", GROUP_LAUNCH, FOR_EXPLORE,
      INTO(parse_run_count, max_runs)},
     {"jobs", "N", "Try N sites at once; the default is 1, as the runs share the device's memory.",
@@ -130,8 +129,8 @@ static const struct flag own_flags[] = {
      "Judge what was seen, and do not end with 125 for a gap, which is whatever hiperr could not follow or judge.",
      GROUP_REPORT, FOR_REPORTING, INTO(parse_switch, report.allow_gaps)},
     {"fail-on", "SEVERITY",
-     "The least finding that counts for --error-exitcode: error (the default) or warning.", GROUP_REPORT,
-     FOR_REPORTING, INTO(parse_severity, report.fail_on)},
+     "The least finding that counts for --error-exitcode and for compare: error (the default) or warning.",
+     GROUP_REPORT, FOR_REPORTING, INTO(parse_severity, report.fail_on)},
     {"baseline", "FILE", "Fail only on findings that are not in this earlier JSON report.", GROUP_REPORT,
      FOR_REPORTING, INTO(parse_path, report.baseline)},
     {"suppressions", "FILE", "Leave out the findings that match a kind:pattern line of FILE.", GROUP_REPORT,

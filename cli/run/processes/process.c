@@ -10,6 +10,7 @@
 
 #include "cli/message.h"
 #include "cli/run/environment/folders.h"
+#include "cli/text.h"
 #include "common/settings.h"
 
 static sigset_t held, original_mask;
@@ -70,6 +71,14 @@ pid_t start_process(const struct launch *launch) {
   return child;
 }
 
+gint64 deadline_after(double seconds) {
+  return seconds > 0 ? g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC) : G_MAXINT64;
+}
+
+const char *describe_timeout(double seconds) {
+  return intern_printf("a timeout after %.4g s", seconds);
+}
+
 pid_t ended_child(void) {
   siginfo_t ended = {0};
   waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
@@ -80,10 +89,10 @@ int shell_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-char *describe_status(int wait_status) {
+const char *describe_status(int wait_status) {
   if (!WIFSIGNALED(wait_status))
-    return g_strdup_printf("exit status %d", WEXITSTATUS(wait_status));
-  return g_strdup_printf("signal %d (%s)", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+    return intern_printf("exit status %d", WEXITSTATUS(wait_status));
+  return intern_printf("signal %d (%s)", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
 }
 
 void die_by_signal(int number) {

@@ -1,6 +1,7 @@
 // Starting a command, and ending as it did.
 #pragma once
 
+#include <glib.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -25,13 +26,22 @@ struct launch {
 // Ends this process with 126 or 127 if the command cannot be executed.
 pid_t start_process(const struct launch *launch);
 
+// The time between SIGTERM and SIGKILL, in which a launcher such as mpirun can end its own processes.
+enum { GRACE_US = 2 * G_USEC_PER_SEC };
+
+// On GLib's monotonic clock; never, for 0 seconds.
+gint64 deadline_after(double seconds);
+
+// "a timeout after 4 s", interned.
+const char *describe_timeout(double seconds);
+
 // A child that has ended and is not yet reaped, or 0.
 pid_t ended_child(void);
 
 // A wait status as a shell gives it: 128 plus the number for a signal.
 int shell_status(int wait_status);
 
-// "exit status 1" or "signal 6 (Aborted)". The caller frees it.
-char *describe_status(int wait_status);
+// "exit status 1" or "signal 6 (Aborted)", interned.
+const char *describe_status(int wait_status);
 
 _Noreturn void die_by_signal(int number);

@@ -80,7 +80,17 @@ static bool has_ended(pid_t child, struct signal_probe *probe, int *status) {
   return false;
 }
 
-int run_in_foreground(char **command, char **environment, struct run *run) {
+// They share this process's group, so each is signalled by itself.
+static void end_descendants(void) {
+  descendants_signal(SIGTERM);
+  descendants_signal(SIGCONT);
+  gint64 kill_at = g_get_monotonic_time() + GRACE_US;
+  for (gint64 now; (now = g_get_monotonic_time()) < kill_at + GRACE_US &&
+                   descendants_signal(now < kill_at ? 0 : SIGKILL);)
+    g_usleep(10 * 1000UL);
+}
+
+int run_in_foreground(char **command, char **environment, double timeout, struct run *run) {
   const sigset_t *held = hold_signals();
   descendants_adopt();
   pid_t child = start_process(&(struct launch){.command = command, .environment = environment});
@@ -88,7 +98,13 @@ int run_in_foreground(char **command, char **environment, struct run *run) {
   struct signal_probe probe = start_probe(command);
   descendants_ignore(probe.pid);
   int status = 0;
+  gint64 deadline = deadline_after(timeout);
   while (!has_ended(child, &probe, &status)) {
+    if (g_get_monotonic_time() >= deadline) {
+      end_descendants();
+      status = TIMED_OUT;
+      break;
+    }
     int number = sigtimedwait(held, NULL, &(struct timespec){.tv_nsec = descendants_poll() * 1000L * 1000});
     if (number < 0 || number == SIGCHLD)
       continue;

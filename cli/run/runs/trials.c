@@ -7,13 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/analysis/frameworks/selection.h"
 #include "cli/message.h"
 #include "cli/run/gaps/descendants.h"
 #include "cli/run/processes/process.h"
-#include "cli/text.h"
 
-// Time for a launcher such as mpirun to end the processes that it keeps in other groups.
-enum { GRACE_US = 2 * G_USEC_PER_SEC, STREAMS = 2 };
+enum { STREAMS = 2 };
 
 void trials_begin(struct trials *trials, const struct request *request) {
   *trials = (struct trials){.running = g_ptr_array_new()};
@@ -51,7 +50,7 @@ static int open_output_file(const struct trial *trial) {
 
 void trials_start(struct trials *trials, struct trial *trial) {
   trial->run = run_begin(trials->run.folder, trial->name, trial->command);
-  trial->environment = run_enter(&trial->run, trial->environment);
+  trial->environment = run_enter(&trial->run, fix_test_order(trial->command, trial->environment));
 
   int file = trial->quiet ? open_output_file(trial) : 0;
   const int streams[] = {open_input(), relay_open(&trial->outputs[0], trial->quiet ? file : STDOUT_FILENO),
@@ -65,8 +64,7 @@ void trials_start(struct trials *trials, struct trial *trial) {
   descendants_set_running(trial->pid, true);
   trial->tests = outcomes_new();
   trial->started = g_get_monotonic_time();
-  trial->deadline =
-      trial->timeout > 0 ? trial->started + (gint64)(trial->timeout * G_USEC_PER_SEC) : G_MAXINT64;
+  trial->deadline = deadline_after(trial->timeout);
   g_ptr_array_add(trials->running, trial);
 }
 
@@ -195,10 +193,9 @@ void trial_clear(struct trial *trial) {
 }
 
 const char *trial_cut_short_by(const struct trial *trial) {
-  return trial->timed_out || WIFSIGNALED(trial->status) ? intern_take(trial_describe(trial)) : NULL;
+  return trial->timed_out || WIFSIGNALED(trial->status) ? trial_describe(trial) : NULL;
 }
 
-char *trial_describe(const struct trial *trial) {
-  return trial->timed_out ? g_strdup_printf("a timeout after %.4g s", trial->timeout)
-                          : describe_status(trial->status);
+const char *trial_describe(const struct trial *trial) {
+  return trial->timed_out ? describe_timeout(trial->timeout) : describe_status(trial->status);
 }

@@ -48,8 +48,8 @@ struct trial *trials_wait(struct trials *trials);
 void trials_end(struct trials *trials, struct report *report);
 void trial_clear(struct trial *trial);
 
-// How it ended. The caller frees it.
-char *trial_describe(const struct trial *trial);
+// How it ended, interned.
+const char *trial_describe(const struct trial *trial);
 
-// The same, interned, if that was by a signal or its time limit; else NULL.
+// The same, if that was by a signal or its time limit; else NULL.
 const char *trial_cut_short_by(const struct trial *trial);

@@ -43,15 +43,13 @@ struct test *outcomes_add(struct outcomes *outcomes, const char *name, enum outc
     g_hash_table_insert(outcomes->by_name, test->name, test);
   }
   test->worst = MAX(test->worst, outcome);
-  outcomes->listed_since_total[outcome]++;
+  outcomes->listed[outcome]++;
   outcomes->saw_framework = true;
   return test;
 }
 
 void outcomes_add_total(struct outcomes *outcomes, enum outcome outcome, size_t total) {
-  size_t listed = MIN(outcomes->listed_since_total[outcome], total);
-  outcomes->unlisted[outcome] = add_counts(outcomes->unlisted[outcome], total - listed);
-  outcomes->listed_since_total[outcome] = 0;
+  outcomes->totals[outcome] = add_counts(outcomes->totals[outcome], total);
   outcomes->saw_framework = true;
 }
 
@@ -69,6 +67,18 @@ void outcomes_add_totals(struct outcomes *outcomes, const char *text) {
                      number_before(text, " skipped") + number_before(text, " xfailed"));
   outcomes_add_total(outcomes, OUTCOME_FAILED,
                      number_before(text, " failed") + number_before(text, " error"));
+}
+
+void outcomes_add_seed(struct outcomes *outcomes, const char *line, const char *announcement) {
+  const char *found = strstr(line, announcement);
+  if (found) {
+    outcomes->seed_sum += strtoull(found + strlen(announcement), NULL, 10);
+    outcomes->seed_count++;
+  }
+}
+
+static size_t count_unlisted(const struct outcomes *outcomes, enum outcome outcome) {
+  return outcomes->totals[outcome] - MIN(outcomes->listed[outcome], outcomes->totals[outcome]);
 }
 
 char **match(const char *pattern, const char *text) {
@@ -89,10 +99,11 @@ const struct test *outcomes_find(const struct outcomes *outcomes, const char *na
   const struct test *test = outcomes ? g_hash_table_lookup(outcomes->by_name, name) : &absent;
   if (test)
     return test;
-  const size_t *counts = outcomes->unlisted;
-  if (counts[OUTCOME_FAILED] || !(counts[OUTCOME_PASSED] || counts[OUTCOME_SKIPPED]))
+  bool some_passed = count_unlisted(outcomes, OUTCOME_PASSED),
+       some_skipped = count_unlisted(outcomes, OUTCOME_SKIPPED);
+  if (count_unlisted(outcomes, OUTCOME_FAILED) || !(some_passed || some_skipped))
     return &absent;
-  return !counts[OUTCOME_SKIPPED] ? &passed : !counts[OUTCOME_PASSED] ? &skipped : &unlisted;
+  return !some_skipped ? &passed : !some_passed ? &skipped : &unlisted;
 }
 
 enum outcome outcome_of(const struct test *test) {
@@ -100,7 +111,7 @@ enum outcome outcome_of(const struct test *test) {
 }
 
 size_t outcomes_count(const struct outcomes *outcomes, enum outcome outcome) {
-  size_t count = outcomes->unlisted[outcome];
+  size_t count = count_unlisted(outcomes, outcome);
   for (unsigned i = 0; i < outcomes->tests->len; i++)
     count += outcome_of(outcomes->tests->pdata[i]) == outcome;
   return count;
@@ -109,7 +120,7 @@ size_t outcomes_count(const struct outcomes *outcomes, enum outcome outcome) {
 size_t outcomes_total(const struct outcomes *outcomes) {
   size_t total = outcomes->tests->len;
   for (int outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-    total = add_counts(total, outcomes->unlisted[outcome]);
+    total = add_counts(total, count_unlisted(outcomes, outcome));
   return total;
 }
 
@@ -137,15 +148,26 @@ GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes 
   return names;
 }
 
+bool outcomes_differ_in_order(const struct outcomes *one, const struct outcomes *other) {
+  return one && other && one->seed_sum != other->seed_sum && outcomes_total(one) > one->seed_count;
+}
+
+static const struct {
+  const char *word, *verb;
+} outcome_names[OUTCOME_COUNT] = {
+    [OUTCOME_ABSENT] = {"absent", "is not listed"},
+    [OUTCOME_UNLISTED] = {"not-failed", "does not fail"},
+    [OUTCOME_PASSED] = {"passed", "passes"},
+    [OUTCOME_SKIPPED] = {"skipped", "is skipped"},
+    [OUTCOME_FAILED] = {"failed", "fails"},
+    [OUTCOME_TIMED_OUT] = {"timed-out", "times out"},
+    [OUTCOME_CRASHED] = {"unfinished", "does not finish"},
+};
+
 const char *outcome_verb(enum outcome outcome) {
-  static const char *const verbs[] = {
-      [OUTCOME_ABSENT] = "is not listed",
-      [OUTCOME_UNLISTED] = "does not fail",
-      [OUTCOME_PASSED] = "passes",
-      [OUTCOME_SKIPPED] = "is skipped",
-      [OUTCOME_FAILED] = "fails",
-      [OUTCOME_TIMED_OUT] = "times out",
-      [OUTCOME_CRASHED] = "does not finish",
-  };
-  return verbs[outcome];
+  return outcome_names[outcome].verb;
+}
+
+const char *outcome_word(enum outcome outcome) {
+  return outcome_names[outcome].word;
 }

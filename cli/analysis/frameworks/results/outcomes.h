@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 // From best to worst.
 enum outcome {
@@ -29,8 +30,10 @@ struct outcomes {
   GPtrArray *tests; // those that were named, in the order of their first appearance
   GHashTable *by_name;
   bool saw_framework;
-  size_t unlisted[OUTCOME_COUNT];
-  size_t listed_since_total[OUTCOME_COUNT];
+  // Only sums, as the lines of processes that run at once come in any order.
+  size_t listed[OUTCOME_COUNT], totals[OUTCOME_COUNT];
+  uint64_t seed_sum; // of the seeds by which processes have shuffled their tests
+  size_t seed_count;
   GPtrArray *ctest_folders;
   GString *output, *errors; // the unfinished lines of stdout and stderr
   GPtrArray *parser_states; // one for each framework
@@ -39,11 +42,14 @@ struct outcomes {
 struct outcomes *outcomes_new(void);
 void outcomes_free(struct outcomes *outcomes);
 
-// For the frameworks: a test by name, and the number of all with one outcome since the last such number.
+// For the frameworks: a test by name, and the number of all that one process ran with one outcome.
 struct test *outcomes_add(struct outcomes *outcomes, const char *name, enum outcome outcome);
 void outcomes_add_total(struct outcomes *outcomes, enum outcome outcome, size_t total);
 // The totals in a text such as "2 failed, 1 passed".
 void outcomes_add_totals(struct outcomes *outcomes, const char *text);
+
+// The seed that follows `announcement` in the line, if that is there.
+void outcomes_add_seed(struct outcomes *outcomes, const char *line, const char *announcement);
 
 // The whole match of a regular expression and its groups, or NULL; for g_strfreev. `pattern` is a literal.
 char **match(const char *pattern, const char *text);
@@ -62,5 +68,10 @@ bool outcomes_ran_no_test(const struct outcomes *outcomes);
 // The names whose outcomes differ, which the two still own; either may be NULL. The caller frees the array.
 GPtrArray *outcomes_differing(const struct outcomes *one, const struct outcomes *other);
 
+// Whether a process may have run its tests in another order in one than in the other. Either may be NULL.
+bool outcomes_differ_in_order(const struct outcomes *one, const struct outcomes *other);
+
 // "passes", "fails" and so on.
 const char *outcome_verb(enum outcome outcome);
+// "passed", "failed" and so on.
+const char *outcome_word(enum outcome outcome);

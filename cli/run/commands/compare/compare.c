@@ -49,22 +49,44 @@ static void check_process(const struct record_file *file, void *context) {
     side->processes_as_asked++;
 }
 
-static void run_side(struct trials *trials, struct side *side, int step, struct report *report) {
-  struct trial *trial = &side->trial;
-  say("[%d/2] running %s", step, side->where);
-  trials_start(trials, trial);
-  trials_wait(trials);
-  if (trials->interrupted_by)
-    die_by_signal(trials->interrupted_by);
-  g_autofree char *end = trial_describe(trial);
-  say("[%d/2] the run %s took %.1f s and ended with %s", step, side->where, trial->seconds, end);
-  if (trial_cut_short_by(trial))
-    trials->run.summary.cut_short_by = trial_cut_short_by(trial);
+struct compare_session {
+  const struct request *request;
+  struct report *report;
+  struct trials trials;
+  struct side sides[2];
+  struct pair pair;
+  int started, planned; // runs
+};
 
-  side->gaps = trials->run.gaps;
+static void clear_side(struct side *side) {
+  if (!side->programs)
+    return;
+  trial_clear(&side->trial);
+  g_clear_pointer(&side->programs, g_hash_table_unref);
+}
+
+static void run_side(struct compare_session *session, struct side *side) {
+  const struct request *request = session->request;
+  struct trial *trial = &side->trial;
+  clear_side(side);
+  *trial = (struct trial){.name = side->name,
+                          .command = g_strdupv(request->operands),
+                          .environment = g_environ_setenv(command_environment(request, side->runtime),
+                                                          "HIPERR_MODE", mode_name(side->mode), true),
+                          .timeout = request->timeout};
+  say("[%d/%d] running %s", ++session->started, session->planned, side->where);
+  trials_start(&session->trials, trial);
+  trials_wait(&session->trials);
+  say("[%d/%d] the run %s took %.1f s and ended with %s", session->started, session->planned, side->where,
+      trial->seconds, trial_describe(trial));
+  if (trial_cut_short_by(trial))
+    session->trials.run.summary.cut_short_by = trial_cut_short_by(trial);
+
+  side->gaps = session->trials.run.gaps;
   side->programs = text_set_new();
-  report_begin_rerun(report);
-  merge_records(report, trial->run.files, check_process, side);
+  side->processes_as_asked = 0;
+  report_begin_rerun(session->report);
+  merge_records(session->report, trial->run.files, check_process, side);
 }
 
 // Why the side is nothing to compare with, even if gaps are allowed; NULL if it is. Also makes the gap.
@@ -108,80 +130,130 @@ static const char *check_sides(const struct side sides[2]) {
   return reason;
 }
 
-// The two rules cannot show these. Of those that are new, it counts the ones that fail a gate, or the others.
-static size_t count_other_changes(struct report *report, const struct report_options *options, bool failing) {
-  const GPtrArray *findings = report_findings(report);
-  size_t count = 0;
-  for (unsigned i = 0; i < findings->len; i++) {
-    const struct finding *finding = findings->pdata[i];
-    count += finding_depends_on_release(finding) && !finding->in_baseline &&
-             finding_fails(finding, options) == failing;
-  }
-  return count;
+// Returns why there is no verdict, as check_sides does.
+static const char *run_pair(struct compare_session *session) {
+  session->planned += 2;
+  for (int i = 0; i < 2 && !session->trials.interrupted_by; i++)
+    run_side(session, &session->sides[i]);
+  return session->trials.interrupted_by ? "it was interrupted" : check_sides(session->sides);
 }
 
-struct verdict_line {
-  int status;
-  char *text;
-};
+// The order matters only where a test leaves an error for a later one.
+static void check_order(struct compare_session *session) {
+  const struct outcomes *one = session->sides[0].trial.tests, *other = session->sides[1].trial.tests;
+  bool differs = outcomes_differ_in_order(one, other);
+  for (unsigned i = 0; i < one->tests->len; i++) {
+    const struct test *test = one->tests->pdata[i];
+    differs |= outcomes_differ_in_order(test->inner, outcomes_find(other, test->name)->inner);
+  }
+  if (differs && report_findings(session->report)->len > 0)
+    add_gap(report_gaps(session->report), GAP_TEST_ORDER, NULL,
+            "the two runs had different seeds for the order of their tests");
+}
 
-static struct verdict_line judge(const struct request *request, const struct side sides[2],
-                                 const char *no_verdict, struct report *report) {
-  if (no_verdict)
-    return (struct verdict_line){EXIT_HIPERR_FAILED, g_strconcat("no verdict, as ", no_verdict, NULL)};
-  const struct pair pair = {
-      {&sides[0].trial, &sides[1].trial}, {sides[0].where, sides[1].where}, request->against};
-  const char *both = pair.are_runtimes ? "runtimes" : "rules";
-  if (!print_differences(&pair, report))
-    return (struct verdict_line){1, g_strconcat("the outcome differs between the ", both, NULL)};
-  size_t changes = pair.are_runtimes ? 0 : count_other_changes(report, &request->report, true);
-  if (changes)
-    return (struct verdict_line){
-        1, g_strdup_printf(
-               "the rules make no difference, but HIP 7.0 does: see the %zu finding%s of the kind 'changed'",
-               changes, plural(changes))};
-  if (!report_can_vouch(report))
-    return (struct verdict_line){
-        EXIT_HIPERR_FAILED,
-        g_strdup("no verdict, as the runs have a gap; --allow-gaps judges what was seen")};
-  size_t tests = outcomes_total(sides[0].trial.tests);
-  g_autofree char *end = trial_describe(&sides[0].trial);
-  bool may_change = !pair.are_runtimes && count_other_changes(report, &request->report, false);
-  return (struct verdict_line){
-      0, g_strdup_printf("the outcome is the same %s both %s: %s, %zu test%s compared%s",
-                         pair.are_runtimes ? "on" : "under", both, end, tests, plural(tests),
-                         may_change ? "; but HIP 7.0 may differ, as the warnings of the kind 'changed' say"
-                                    : "")};
+// A failure hides what would have followed it. Another gap, such as a missing GPU, is its likely cause.
+static void check_failure(struct compare_session *session) {
+  for (const struct side *side = session->sides; side < session->sides + 2; side++)
+    if ((side->trial.status != 0 || side->trial.timed_out) && gaps_count(report_gaps(session->report)) == 0)
+      add_gap(
+          report_gaps(session->report), GAP_BOTH_FAIL, NULL,
+          "the command ends with %s for another reason than the %s, so what follows that failure was not compared",
+          trial_describe(&side->trial), session->pair.are_runtimes ? "runtime" : "rule");
+}
+
+// Where the runs have no difference. Returns the status.
+static int judge_alike(const struct compare_session *session, struct compare_result *result) {
+  size_t failing = 0, failing_changes = 0, other_changes = 0;
+  const GPtrArray *findings = report_findings(session->report);
+  for (unsigned i = 0; i < findings->len; i++) {
+    const struct finding *finding = findings->pdata[i];
+    bool fails = finding_fails(finding, &session->request->report);
+    failing += fails;
+    // The two rules cannot show these.
+    if (!session->pair.are_runtimes && finding_depends_on_release(finding) && !finding->in_baseline)
+      *(fails ? &failing_changes : &other_changes) += 1;
+  }
+  const char *both = session->pair.are_runtimes ? "on both runtimes" : "under both rules";
+  const char *same = intern_printf("the %s is the same %s", result->tests ? "outcome" : "exit status", both);
+  if (failing) {
+    result->verdict = "fails";
+    result->text =
+        failing == failing_changes
+            ? intern_printf(
+                  "the rules make no difference, but HIP 7.0 does: see the %zu finding%s of the kind 'changed'",
+                  failing, plural(failing))
+            : intern_printf("%s, but %zu finding%s fail%s the gate", same, failing, plural(failing),
+                            failing == 1 ? "s" : "");
+    return 1;
+  }
+  if (!report_can_vouch(session->report)) {
+    result->text = "no verdict, as the runs have a gap; --allow-gaps judges what was seen";
+    return EXIT_HIPERR_FAILED;
+  }
+  const char *compared = result->tests
+                             ? intern_printf("%zu test%s compared", result->tests, plural(result->tests))
+                             : "no test compared, as the output names none";
+  result->verdict = "same";
+  result->text = intern_printf(
+      "%s: %s, %s%s", same, trial_describe(&session->sides[0].trial), compared,
+      other_changes ? "; but HIP 7.0 may differ, as the warnings of the kind 'changed' say" : "");
+  return 0;
+}
+
+static int judge_runs(struct compare_session *session, const GArray *differences,
+                      struct compare_result *result) {
+  result->tests =
+      MAX(outcomes_total(session->sides[0].trial.tests), outcomes_total(session->sides[1].trial.tests));
+  check_order(session);
+  if (differences->len == 0) {
+    check_failure(session);
+    return judge_alike(session, result);
+  }
+  print_differences(differences, session->started > 2, session->report);
+  for (unsigned i = 0; i < differences->len; i++)
+    g_array_append_vals(result->differences,
+                        &g_array_index(differences, struct explained_difference, i).difference, 1);
+  result->verdict = "differs";
+  result->text =
+      intern_printf("the outcome differs between the %s", session->pair.are_runtimes ? "runtimes" : "rules");
+  return 1;
 }
 
 int compare_command(const struct request *request) {
-  struct report *report = begin_report(request);
+  struct compare_session session = {.request = request, .report = begin_report(request)};
   const char *own = runtime_named("--runtime", request->runtime);
   const char *other = runtime_named("--against", request->against);
-  struct side sides[2] = {other ? side_of_runtime("own", own) : side_of_rule(MODE_LEGACY, own),
-                          other ? side_of_runtime("against", other) : side_of_rule(MODE_STICKY, own)};
-  for (struct side *side = sides; side < sides + 2; side++)
-    side->trial = (struct trial){.name = side->name,
-                                 .command = g_strdupv(request->operands),
-                                 .environment = g_environ_setenv(command_environment(request, side->runtime),
-                                                                 "HIPERR_MODE", mode_name(side->mode), true),
-                                 .timeout = request->timeout};
+  struct side *sides = session.sides;
+  sides[0] = other ? side_of_runtime("own", own) : side_of_rule(MODE_LEGACY, own);
+  sides[1] = other ? side_of_runtime("against", other) : side_of_rule(MODE_STICKY, own);
+  session.pair = (struct pair){{&sides[0].trial, &sides[1].trial}, {sides[0].where, sides[1].where}, other};
 
-  struct trials trials;
-  trials_begin(&trials, request);
-  run_side(&trials, &sides[0], 1, report);
-  run_side(&trials, &sides[1], 2, report);
-  const char *no_verdict = check_sides(sides);
-  trials_end(&trials, report);
-
-  struct verdict_line verdict = judge(request, sides, no_verdict, report);
-  explain_silence(report, request->operands[0]);
-  int status = finish_report(report, verdict.status);
-  say("compare: %s", verdict.text);
-  g_free(verdict.text);
-  for (struct side *side = sides; side < sides + 2; side++) {
-    trial_clear(&side->trial);
-    g_hash_table_unref(side->programs);
+  trials_begin(&session.trials, request);
+  const char *no_verdict = run_pair(&session);
+  g_autoptr(GArray) differences = no_verdict ? NULL : find_differences(&session.pair, session.report);
+  if (differences && differences->len > 0 && !is_any_explained(differences)) {
+    say("the runs differ, but no finding says why; a flaky test or mixed output would not do so again");
+    g_autoptr(GArray) earlier = g_steal_pointer(&differences);
+    if (!(no_verdict = run_pair(&session))) {
+      differences = find_differences(&session.pair, session.report);
+      keep_repeated_differences(differences, earlier);
+    }
   }
+  trials_end(&session.trials, session.report);
+  explain_silence(session.report, request->operands[0], sides[0].trial.environment);
+
+  struct compare_result result = {.sides = {sides[0].name, sides[1].name},
+                                  .verdict = "none",
+                                  .differences = g_array_new(false, false, sizeof(struct difference))};
+  if (no_verdict)
+    result.text = intern_printf("no verdict, as %s", no_verdict);
+  int status = no_verdict ? EXIT_HIPERR_FAILED : judge_runs(&session, differences, &result);
+  report_set_comparison(session.report, &result);
+  status = finish_report(session.report, status);
+  say("compare: %s", result.text);
+  if (session.trials.interrupted_by)
+    die_by_signal(session.trials.interrupted_by);
+  clear_side(&sides[0]);
+  clear_side(&sides[1]);
   return status;
 }

@@ -1,16 +1,13 @@
 #include "cli/run/commands/compare/differences.h"
 
-#include <string.h>
-
 #include "cli/message.h"
 #include "cli/output/finding_text.h"
 #include "cli/text.h"
 
-struct comparison {
+struct difference_search {
   const struct pair *pair;
-  struct report *report;
-  GPtrArray *causes;        // the findings that can change what a program does
-  GHashTable *printed_with; // from a finding to the name of the first test that it explained
+  GPtrArray *candidates; // the findings that can change what a program does
+  GArray *found;
 };
 
 // A test's command may start with a wrapper, so any word of it can be the program.
@@ -27,9 +24,6 @@ static bool occurred_in_tests(const struct finding *finding, const GPtrArray *na
       return true;
   return false;
 }
-
-// From worst to best.
-enum fit { FIT_NONE, FIT_POSSIBLE, FIT_PROGRAM, FIT_TEST, FIT_TEST_AND_PROGRAM };
 
 // What is known of a test that differs: the names that its framework gave, and under CTest its command.
 struct clues {
@@ -55,137 +49,215 @@ static bool is_in_some_command(const struct finding *finding, const struct outco
   return false;
 }
 
-static void print_causes(struct comparison *comparison, const GPtrArray *causes, const char *name,
-                         bool is_sure) {
-  if (causes->len == 0)
-    print_line(stderr, "  possibly flaky: no finding explains this");
-  else if (!is_sure)
-    print_line(stderr, "  no finding names this test, but %s may have occurred in it:",
-               causes->len == 1 ? "this one" : "these");
-  for (unsigned i = 0; i < causes->len; i++) {
-    const char *earlier = g_hash_table_lookup(comparison->printed_with, causes->pdata[i]);
-    if (earlier) {
-      print_line(stderr, "  explained by the finding shown for %s", earlier);
-    } else {
-      finding_print(causes->pdata[i], stderr);
-      report_leave_out(comparison->report, causes->pdata[i]);
-      g_hash_table_insert(comparison->printed_with, causes->pdata[i], (void *)name);
-    }
-  }
-}
-
-static void explain_test(struct comparison *comparison, const char *name, const struct test *one,
-                         const struct test *other) {
-  g_autoptr(GPtrArray) names = outcomes_differing(one->inner, other->inner);
-  struct clues clues = {.names = names, .command = other->command ? other->command : one->command};
-  if (!clues.command)
-    g_ptr_array_add(names, (void *)name);
-
-  g_autoptr(GPtrArray) causes = g_ptr_array_new();
-  enum fit best = FIT_POSSIBLE;
-  for (unsigned i = 0; i < comparison->causes->len; i++) {
-    const struct finding *finding = comparison->causes->pdata[i];
-    clues.hides_program = clues.command && !is_in_some_command(finding, comparison->pair->trials[1]->tests);
+static void explain_by_clues(const struct difference_search *search, struct explained_difference *explained,
+                             struct clues clues) {
+  GPtrArray *causes = explained->difference.causes;
+  explained->fit = FIT_NONE;
+  for (unsigned i = 0; i < search->candidates->len; i++) {
+    const struct finding *finding = search->candidates->pdata[i];
+    clues.hides_program = clues.command && !is_in_some_command(finding, search->pair->trials[1]->tests);
     enum fit fit = fit_of(finding, &clues);
-    if (fit > best)
+    if (fit > explained->fit)
       g_ptr_array_set_size(causes, 0);
-    if (fit >= best) {
-      best = fit;
+    if (fit >= explained->fit && fit > FIT_NONE) {
+      explained->fit = fit;
       g_ptr_array_add(causes, (void *)finding);
     }
   }
-  print_causes(comparison, causes, name, best > FIT_POSSIBLE);
 }
 
-// False for a sound test that one run lacks, as one crash can keep a thousand of those from running.
-static bool print_difference(const struct pair *pair, const struct outcomes *one,
-                             const struct outcomes *other, const char *within, const char *name) {
-  enum outcome before = outcome_of(outcomes_find(one, name)), after = outcome_of(outcomes_find(other, name));
-  if (MIN(before, after) == OUTCOME_ABSENT && MAX(before, after) < OUTCOME_FAILED)
-    return false;
-  say("differs: %s%s %s %s and %s %s", within, name, outcome_verb(before), pair->names[0],
-      outcome_verb(after), pair->names[1]);
-  return true;
+// The result holds until the next is added.
+static struct explained_difference *add_difference(struct difference_search *search,
+                                                   struct difference difference) {
+  if (difference.within)
+    difference.text = intern_printf("in %s, %s", difference.within, difference.text);
+  difference.causes = g_ptr_array_new();
+  g_array_append_vals(search->found, &(struct explained_difference){difference, FIT_NOT_SOUGHT}, 1);
+  return &g_array_index(search->found, struct explained_difference, search->found->len - 1);
 }
 
-// Returns how many differ.
-static size_t print_test_differences(struct comparison *comparison) {
-  const struct pair *pair = comparison->pair;
-  const struct outcomes *one = pair->trials[0]->tests, *other = pair->trials[1]->tests;
-  g_autoptr(GPtrArray) names = outcomes_differing(one, other);
-  size_t cut_off = 0;
+// The tests of the two runs, or those inside one test of CTest's.
+struct test_lists {
+  const struct outcomes *one, *other;
+  const char *within;
+  char **command;
+};
+
+// Passes over a sound test that one run lacks, as one crash can keep a thousand of those from running, and
+// returns how many there are.
+static size_t compare_named_tests(struct difference_search *search, struct test_lists lists) {
+  const char *const *sides = search->pair->names;
+  g_autoptr(GPtrArray) names = outcomes_differing(lists.one, lists.other);
+  size_t one_sided = 0;
   for (unsigned i = 0; i < names->len; i++) {
-    const char *name = names->pdata[i];
-    if (print_difference(pair, one, other, "", name))
-      explain_test(comparison, name, outcomes_find(one, name), outcomes_find(other, name));
-    else
-      cut_off++;
+    const char *name = intern(names->pdata[i]);
+    const struct test *one = outcomes_find(lists.one, name), *other = outcomes_find(lists.other, name);
+    enum outcome before = outcome_of(one), after = outcome_of(other);
+    if (MIN(before, after) == OUTCOME_ABSENT && MAX(before, after) < OUTCOME_FAILED) {
+      one_sided++;
+      continue;
+    }
+    const char *text = intern_printf("%s %s %s and %s %s", name, outcome_verb(before), sides[0],
+                                     outcome_verb(after), sides[1]);
+    char **command = other->command ? other->command : one->command;
+    g_autoptr(GPtrArray) inner_names = outcomes_differing(one->inner, other->inner);
+    if (!command)
+      g_ptr_array_add(inner_names, (void *)name);
+    explain_by_clues(
+        search,
+        add_difference(
+            search,
+            (struct difference){name, lists.within, {outcome_word(before), outcome_word(after)}, text, NULL}),
+        (struct clues){.names = inner_names, .command = command ? command : lists.command});
   }
-  if (cut_off > 0)
-    say("differs: %zu test%s ran %s only", cut_off, plural(cut_off),
-        pair->are_runtimes ? "on one runtime" : "under one rule");
-  return names->len;
+  return one_sided;
 }
 
-// A quiet framework names only the tests that fail. Returns whether the totals differ.
-static bool print_total_differences(const struct pair *pair, const struct outcomes *one,
-                                    const struct outcomes *other, const char *within) {
+// A quiet framework names only the tests that fail.
+static void compare_totals(struct difference_search *search, struct test_lists lists) {
+  const char *const *sides = search->pair->names;
+  g_autoptr(GPtrArray) no_names = g_ptr_array_new();
   for (enum outcome outcome = OUTCOME_SKIPPED; outcome >= OUTCOME_PASSED; outcome--) {
-    size_t before = outcomes_count(one, outcome), after = outcomes_count(other, outcome);
-    if (before != after) {
-      say("differs: %s%zu test%s %s %s and %zu %s; the framework does not say which", within, before,
-          plural(before), outcome == OUTCOME_SKIPPED ? "skipped" : "passed", pair->names[0], after,
-          pair->names[1]);
-      return true;
-    }
+    size_t before = outcomes_count(lists.one, outcome), after = outcomes_count(lists.other, outcome);
+    if (before == after)
+      continue;
+    const char *word = outcome_word(outcome);
+    struct difference difference = {
+        .within = lists.within,
+        .outcomes = {intern_printf("%zu %s", before, word), intern_printf("%zu %s", after, word)},
+        .text = intern_printf("%zu test%s %s %s and %zu %s; the framework does not say which", before,
+                              plural(before), word, sides[0], after, sides[1])};
+    explain_by_clues(search, add_difference(search, difference),
+                     (struct clues){.names = no_names, .command = lists.command});
+    return;
   }
+}
+
+// A test of CTest's may end alike in both runs, while those in its program do not.
+static void compare_inner_tests(struct difference_search *search, const struct test *one,
+                                const struct test *other) {
+  if (!one->inner || !other->inner || outcome_of(one) != outcome_of(other))
+    return;
+  struct test_lists lists = {one->inner, other->inner, intern(one->name), other->command};
+  unsigned before = search->found->len;
+  compare_named_tests(search, lists);
+  if (search->found->len == before)
+    compare_totals(search, lists);
+}
+
+static void compare_endings(struct difference_search *search, bool needs_cause) {
+  const struct pair *pair = search->pair;
+  const char *before = trial_describe(pair->trials[0]), *after = trial_describe(pair->trials[1]);
+  if (before == after)
+    return;
+  const char *text = intern_printf("the command ends with %s %s and with %s %s", before, pair->names[0],
+                                   after, pair->names[1]);
+  struct explained_difference *explained =
+      add_difference(search, (struct difference){.outcomes = {before, after}, .text = text});
+  for (unsigned i = 0; needs_cause && i < search->candidates->len; i++)
+    g_ptr_array_add(explained->difference.causes, search->candidates->pdata[i]);
+  if (needs_cause)
+    explained->fit = search->candidates->len ? FIT_COMMAND : FIT_NONE;
+}
+
+static void clear_difference(void *explained) {
+  g_ptr_array_unref(((struct explained_difference *)explained)->difference.causes);
+}
+
+GArray *find_differences(const struct pair *pair, struct report *report) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+  const GPtrArray *findings = report_findings(report);
+  for (unsigned i = 0; i < findings->len; i++)
+    if (finding_changes_a_read(findings->pdata[i]) ||
+        (pair->are_runtimes && finding_depends_on_release(findings->pdata[i])))
+      g_ptr_array_add(candidates, findings->pdata[i]);
+  struct difference_search search = {pair, candidates,
+                                     g_array_new(false, false, sizeof(struct explained_difference))};
+  g_array_set_clear_func(search.found, clear_difference);
+
+  struct test_lists lists = {.one = pair->trials[0]->tests, .other = pair->trials[1]->tests};
+  size_t one_sided = compare_named_tests(&search, lists);
+  for (unsigned i = 0; i < lists.one->tests->len; i++) {
+    const struct test *test = lists.one->tests->pdata[i];
+    compare_inner_tests(&search, test, outcomes_find(lists.other, test->name));
+  }
+  if (!search.found->len && !one_sided)
+    compare_totals(&search, lists);
+  bool ending_needs_cause = search.found->len == 0;
+  if (one_sided) {
+    const char *text = intern_printf("%zu test%s ran %s only", one_sided, plural(one_sided),
+                                     pair->are_runtimes ? "on one runtime" : "under one rule");
+    add_difference(&search,
+                   (struct difference){.outcomes = {intern_printf("%zu tests", outcomes_total(lists.one)),
+                                                    intern_printf("%zu tests", outcomes_total(lists.other))},
+                                       .text = text});
+  }
+  compare_endings(&search, ending_needs_cause);
+  return search.found;
+}
+
+static const struct explained_difference *difference_at(const GArray *differences, unsigned index) {
+  return &g_array_index(differences, struct explained_difference, index);
+}
+
+bool is_any_explained(const GArray *differences) {
+  for (unsigned i = 0; i < differences->len; i++)
+    if (difference_at(differences, i)->fit > FIT_POSSIBLE)
+      return true;
   return false;
 }
 
-// A test of CTest's may end alike in both runs, while those in its program do not. Returns whether they
-// differ.
-static bool print_inner_differences(struct comparison *comparison, const struct test *one,
-                                    const struct test *other) {
-  if (!one->inner || !other->inner || outcome_of(one) != outcome_of(other))
-    return false;
-  g_autoptr(GPtrArray) names = outcomes_differing(one->inner, other->inner);
-  g_autofree char *within = g_strdup_printf("in %s, ", one->name);
-  bool differ = false;
-  for (unsigned i = 0; i < names->len; i++)
-    differ |= print_difference(comparison->pair, one->inner, other->inner, within, names->pdata[i]);
-  differ = differ || print_total_differences(comparison->pair, one->inner, other->inner, within);
-  if (differ)
-    explain_test(comparison, one->name, one, other);
-  return differ;
+static bool has_difference(const GArray *differences, const char *text) {
+  for (unsigned i = 0; i < differences->len; i++)
+    if (difference_at(differences, i)->difference.text == text)
+      return true;
+  return false;
 }
 
-static bool print_all(struct comparison *comparison) {
-  const struct pair *pair = comparison->pair;
-  const struct outcomes *one = pair->trials[0]->tests, *other = pair->trials[1]->tests;
-  bool tests_differ = print_test_differences(comparison) > 0;
-  for (unsigned i = 0; i < one->tests->len; i++) {
-    const struct test *test = one->tests->pdata[i];
-    tests_differ |= print_inner_differences(comparison, test, outcomes_find(other, test->name));
-  }
-  bool totals_differ = !tests_differ && print_total_differences(pair, one, other, "");
-  g_autofree char *before = trial_describe(pair->trials[0]);
-  g_autofree char *after = trial_describe(pair->trials[1]);
-  bool ends_differ = strcmp(before, after) != 0;
-  if (ends_differ)
-    say("differs: the command ends with %s %s and with %s %s", before, pair->names[0], after, pair->names[1]);
-  if (!tests_differ && (totals_differ || ends_differ))
-    print_causes(comparison, comparison->causes, "the command", true);
-  return !tests_differ && !totals_differ && !ends_differ;
+static void note_single(const struct explained_difference *explained) {
+  say("note: in only one of two pairs of runs, and so no difference: %s", explained->difference.text);
 }
 
-bool print_differences(const struct pair *pair, struct report *report) {
-  g_autoptr(GPtrArray) causes = g_ptr_array_new();
-  g_autoptr(GHashTable) printed_with = g_hash_table_new(NULL, NULL);
-  const GPtrArray *findings = report_findings(report);
-  for (unsigned i = 0; i < findings->len; i++) {
-    const struct finding *finding = findings->pdata[i];
-    if (finding_changes_a_read(finding) || (pair->are_runtimes && finding_depends_on_release(finding)))
-      g_ptr_array_add(causes, (void *)finding);
+void keep_repeated_differences(GArray *differences, const GArray *earlier) {
+  for (unsigned i = 0; i < earlier->len; i++)
+    if (!has_difference(differences, difference_at(earlier, i)->difference.text))
+      note_single(difference_at(earlier, i));
+  for (unsigned i = 0; i < differences->len;) {
+    const struct explained_difference *explained = difference_at(differences, i);
+    if (explained->fit > FIT_POSSIBLE || has_difference(earlier, explained->difference.text)) {
+      i++;
+    } else {
+      note_single(explained);
+      g_array_remove_index(differences, i);
+    }
   }
-  return print_all(&(struct comparison){pair, report, causes, printed_with});
+}
+
+void print_differences(const GArray *differences, bool were_repeated, struct report *report) {
+  g_autoptr(GHashTable) shown_for = g_hash_table_new(NULL, NULL); // from a finding to a test's name
+  for (unsigned i = 0; i < differences->len; i++) {
+    const struct difference *difference = &difference_at(differences, i)->difference;
+    const GPtrArray *causes = difference->causes;
+    enum fit fit = difference_at(differences, i)->fit;
+    say("differs: %s", difference->text);
+    if (fit == FIT_NONE)
+      print_line(stderr, were_repeated ? "  no finding explains this, but it happened in both pairs of runs"
+                                       : "  possibly flaky: no finding explains this");
+    else if (fit == FIT_POSSIBLE)
+      print_line(stderr, "  no finding names this test, but %s may have occurred in it:",
+                 causes->len == 1 ? "this one" : "these");
+    const char *name = difference->test     ? difference->test
+                       : difference->within ? difference->within
+                                            : "the command";
+    for (unsigned j = 0; j < causes->len; j++) {
+      const char *earlier = g_hash_table_lookup(shown_for, causes->pdata[j]);
+      if (earlier) {
+        print_line(stderr, "  explained by the finding shown for %s", earlier);
+        continue;
+      }
+      finding_print(causes->pdata[j], stderr);
+      report_leave_out(report, causes->pdata[j]);
+      g_hash_table_insert(shown_for, causes->pdata[j], (void *)name);
+    }
+  }
 }

@@ -2,6 +2,7 @@
 
 #include "cli/analysis/judge/judge.h"
 #include "cli/numbers.h"
+#include "cli/text.h"
 
 static bool is_injected_failure(const struct entry *entry) {
   return entry->type == RECORD_FAILURE && entry->counters.count && entry->failure->flags & FAILURE_INJECTED;
@@ -18,6 +19,7 @@ GArray *new_allocation_sites(const GPtrArray *records, struct site_table *sites,
   for (guint i = 0; i < records->len; i++) {
     const struct record_file *file = records->pdata[i];
     const struct entry *entries = (const void *)file->entries->data;
+    const char *program = entries->type == RECORD_PROCESS ? intern(entries->text[PROCESS_PROGRAM]) : NULL;
     bool is_wanted = !after_failure;
     for (const struct entry *entry = entries; entry < entries + file->entries->len; entry++) {
       is_wanted |= is_injected_failure(entry);
@@ -25,7 +27,7 @@ GArray *new_allocation_sites(const GPtrArray *records, struct site_table *sites,
           count_one_more(known, entry->allocation->key) > 1)
         continue;
       struct allocation allocation = {entry->allocation->key, entry->allocation->bytes,
-                                      site_of(sites, file, entry->allocation->site)};
+                                      site_of(sites, file, entry->allocation->site), program};
       g_array_append_val(allocations, allocation);
     }
   }
@@ -47,18 +49,26 @@ static void note_incident(void *context, const struct incident *incident) {
     search->worst = MAX(search->worst, incident->reader ? HANDLING_READ_LATER : HANDLING_LEAKED);
 }
 
-enum handling handling_at(const GPtrArray *records, struct site_table *sites, const struct site *site) {
-  struct handling_search search = {site, HANDLING_NOT_REACHED};
+const struct record_file *process_failed_at(const GPtrArray *records, struct site_table *sites,
+                                            const struct site *site) {
   for (guint i = 0; i < records->len; i++) {
     const struct record_file *file = records->pdata[i];
     const struct entry *entries = (const void *)file->entries->data;
     for (const struct entry *entry = entries; entry < entries + file->entries->len; entry++)
       if (is_injected_failure(entry) &&
           site_of(sites, file, entry->failure->site)->identity == site->identity)
-        search.worst = MAX(search.worst, HANDLING_CLEARED);
-    judge_histories(
-        &(struct judge){.file = file, .sites = sites, .context = &search, .found = note_incident});
+        return file;
   }
+  return NULL;
+}
+
+enum handling handling_at(const GPtrArray *records, struct site_table *sites, const struct site *site) {
+  if (!process_failed_at(records, sites, site))
+    return HANDLING_NOT_REACHED;
+  struct handling_search search = {site, HANDLING_CLEARED};
+  for (guint i = 0; i < records->len; i++)
+    judge_histories(&(struct judge){
+        .file = records->pdata[i], .sites = sites, .context = &search, .found = note_incident});
   return search.worst;
 }
 

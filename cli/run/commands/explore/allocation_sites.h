@@ -9,6 +9,7 @@ struct allocation {
   uint64_t key;   // for HIPERR_EXPLORE
   uint64_t bytes; // of the first occurrence
   const struct site *site;
+  const char *program; // in which it first occurred, interned; may be NULL
 };
 
 // The allocations (struct allocation) whose keys are not yet in the set `known`, in the order in which they
@@ -27,6 +28,10 @@ enum handling {
 
 // The worst that became of a failure injected at this site.
 enum handling handling_at(const GPtrArray *records, struct site_table *sites, const struct site *site);
+
+// The records of a process in which a failure was injected at this site, or NULL.
+const struct record_file *process_failed_at(const GPtrArray *records, struct site_table *sites,
+                                            const struct site *site);
 
 // Whether a process other than `except` ended without a call of exit, after it had allocated or, with
 // `needs_injection`, after an injected failure.

@@ -11,8 +11,8 @@ static const struct {
   const char *word, *heading;
   enum site_status status; // a finding has a JUnit case of its own
 } results[RESULT_COUNT] = {
-    [RESULT_CRASHES] = {"crashes", "crashes", SITE_FAILED},
-    [RESULT_TIMED_OUT] = {"timed-out", "timed out", SITE_FAILED},
+    [RESULT_CRASHES] = {"crashes", "crashes", SITE_PASSED},
+    [RESULT_TIMED_OUT] = {"timed-out", "timed out", SITE_PASSED},
     [RESULT_LEFT_BEHIND] = {"left-behind", "leaves an error behind", SITE_PASSED},
     [RESULT_IGNORED] = {"ignored", "ignores the failure", SITE_PASSED},
     [RESULT_NOT_REACHED] = {"unreached", "not reached", SITE_UNTESTED},
@@ -90,11 +90,9 @@ void attempts_report(const GPtrArray *attempts, struct report *report, struct ga
 static void print_attempt(const struct attempt *attempt) {
   const char *detail = detail_of(attempt);
   print_line(stderr, "    %s%s%s", attempt->name, detail ? "; " : "", detail ? detail : "");
-  if (results[attempt->result].status == SITE_FAILED)
-    print_line(stderr, "      to repeat it: HIPERR_EXPLORE=%s hiperr run ...", attempt->keys);
 }
 
-bool attempts_print(const GPtrArray *attempts) {
+void attempts_print(const GPtrArray *attempts) {
   size_t untried = count_with_result(attempts, RESULT_NOT_TRIED);
   say("explore: tried %zu of %u allocation site%s%s", attempts->len - untried, attempts->len,
       plural(attempts->len), untried ? "; raise --max-runs for the rest" : "");
@@ -106,5 +104,4 @@ bool attempts_print(const GPtrArray *attempts) {
       if (((const struct attempt *)attempts->pdata[i])->result == result)
         print_attempt(attempts->pdata[i]);
   }
-  return count_with_result(attempts, RESULT_CRASHES) + count_with_result(attempts, RESULT_TIMED_OUT) > 0;
 }

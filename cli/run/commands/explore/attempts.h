@@ -36,5 +36,5 @@ char *attempt_describe(const struct attempt *attempt);
 // Puts each one's result into the report, and makes gaps of those without one.
 void attempts_report(const GPtrArray *attempts, struct report *report, struct gaps *gaps);
 
-// Lists them by their results. Returns whether one crashed or timed out.
-bool attempts_print(const GPtrArray *attempts);
+// Lists them by their results.
+void attempts_print(const GPtrArray *attempts);
