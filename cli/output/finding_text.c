@@ -1,5 +1,6 @@
 #include "cli/output/finding_text.h"
 
+#include "cli/analysis/binary/source_files.h"
 #include "cli/analysis/judge/wording.h"
 #include "cli/output/callers.h"
 #include "cli/text.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_LISTED = 4, MAX_RANK_RUNS = 16 };
+enum { MAX_LISTED = 4, MAX_RANK_RUNS = 16, MAX_SOURCE_BYTES = 160 };
 
 void add_line(GString *text, const char *format, ...) {
   va_list arguments;
@@ -116,6 +117,15 @@ static void add_spread(GString *text, const struct finding *finding, bool name_p
     add_line(text, "  occurred %" PRIu64 " time%s%s", first->count, plural(first->count), line->str);
 }
 
+static void add_source(GString *text, const struct frame *frame) {
+  const char *source = source_files_line(frame->file, frame->line);
+  if (!source)
+    return;
+  g_autofree char *code = g_strstrip(g_strdelimit(g_strdup(source), "\t", ' '));
+  add_line(text, "  %7d | %.*s%s", frame->line, MAX_SOURCE_BYTES, code,
+           strlen(code) > MAX_SOURCE_BYTES ? " ..." : "");
+}
+
 void add_finding_text(GString *text, const struct finding *finding, bool name_programs, bool in_colour) {
   enum severity severity = finding->first.severity;
   const char *colour = severity == SEVERITY_ERROR     ? "\033[1;31m"
@@ -133,8 +143,10 @@ void add_finding_text(GString *text, const struct finding *finding, bool name_pr
     add_line(text, "  why: %.*s", (int)strcspn(line, "\n"), line);
   if (first->doubt)
     add_line(text, "  unknown: %s", first->doubt);
-  if (first->fix)
+  if (first->fix) {
     add_line(text, "  fix: %s", first->fix);
+    add_source(text, incident_line_to_change(first));
+  }
 }
 
 bool wants_colour(FILE *out) {

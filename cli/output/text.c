@@ -1,6 +1,7 @@
 #include "cli/output/text.h"
 
 #include "cli/analysis/findings/suppressions.h"
+#include "cli/analysis/judge/wording.h"
 #include "cli/numbers.h"
 #include "cli/output/finding_text.h"
 #include "cli/text.h"
@@ -9,6 +10,7 @@
 
 // The files hold everything; a terminal gets no more than a person reads.
 enum { MAX_FINDINGS = 100, MAX_FOR_ONE_ORIGIN = 5, MAX_NOTES = 20, MAX_GAPS_OF_ONE_CAUSE = 5 };
+enum { MAX_WITHOUT_TABLE = 5, MAX_TABLE_ROWS = 12 };
 
 static void add_findings(GString *text, const struct report *report, bool in_colour) {
   const GPtrArray *findings = report->findings;
@@ -78,6 +80,34 @@ static void add_gaps(GString *text, const GPtrArray *gaps) {
   if (hidden)
     add_line(text, "hiperr: not shown: %zu more gap%s with a cause that is shown above; --json lists all",
              hidden, plural(hidden));
+}
+
+// In the order of the findings, which puts first what to do first.
+static void add_table(GString *text, const struct report *report) {
+  g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  size_t total = 0;
+  for (guint i = 0; i < report->findings->len; i++) {
+    const struct finding *finding = report->findings->pdata[i];
+    if (finding->in_baseline)
+      continue;
+    const struct incident *first = &finding->first;
+    const char *row = intern_printf("%-7s  %-13s  %s", severity_name(first->severity), kind_name(first->kind),
+                                    home_of(incident_line_to_change(first)));
+    if (count_one_more(counts, (uintptr_t)row) == 1)
+      g_ptr_array_add(rows, (void *)row);
+    total++;
+  }
+  if (total <= MAX_WITHOUT_TABLE)
+    return;
+  add_line(text, "hiperr: the findings by kind and file:");
+  for (guint i = 0; i < MIN(rows->len, MAX_TABLE_ROWS); i++) {
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, rows->pdata[i]));
+    add_line(text, "  %5u  %s", count, (const char *)rows->pdata[i]);
+    total -= count;
+  }
+  if (total)
+    add_line(text, "  %5zu  more", total);
 }
 
 static void add_suppressions(GString *text, const struct report *report) {
@@ -161,6 +191,7 @@ void print_report(const struct report *report) {
     add_suppressions(text, report);
   add_notes(text, report);
   add_gaps(text, report->gaps);
+  add_table(text, report);
   if (report->options.error_exitcode && !report_can_vouch(report) && report->coverage.processes)
     add_line(text,
              "hiperr: a run with a gap does not pass the gate; --allow-gaps makes it judge what was seen");

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support import harness
-from support.records import Records
+from support.records import CHEVRON, STICKY_READ, Records
 from support.reports import STAND_IN, WITH_STAND_IN, report, write_all
 
 HERE = Path(__file__).parent
@@ -69,6 +69,22 @@ def test_a_thousand_findings_do_not_flood_the_terminal(tmp_path):
         assert process.stderr.count("hiperr: error:") == shown
         assert f"not shown: {1000 - shown} more findings" in process.stderr
         assert "hiperr: 1000 errors and 0 warnings" in process.stderr
+
+
+@pytest.mark.parametrize("leaks", [3, 4])
+def test_more_than_five_findings_end_with_a_table_and_what_hip_7_changes_comes_first(leaks, tmp_path):
+    records = Records()
+    records.failure(records.site("hipLaunchKernel", 0x10), CHEVRON)
+    read = records.failure(records.site("hipLaunchKernel", 0x20), CHEVRON)
+    records.step(read, records.site("hipGetLastError", 0x30), STICKY_READ)
+    for number in range(leaks):
+        records.failure(records.site("hipMalloc", 0x100 + 16 * number))
+    process, document = report(records.save(tmp_path))
+    assert [bool(finding["reader"]) for finding in document["findings"][:2]] == [True, False]
+    table = [line.split() for line in process.stderr.partition("by kind and file:\n")[2].splitlines()[:-1]]
+    assert table == (
+        [["2", "error", "lost", "libapp.so"], ["4", "warning", "leak", "libapp.so"]] if leaks == 4 else []
+    )
 
 
 @pytest.mark.parametrize(

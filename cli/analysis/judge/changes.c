@@ -150,6 +150,7 @@ static void judge_comparison(const struct judge *judge, const struct entry *fail
   incident_add_label(&incident,
                      (struct label){"origin", origin_action("raised by", &incident), .site = origin});
   incident_add_label(&incident, call_label("reader", "tested after", reader));
+  incident.to_change = read ? reader->handler : NULL;
   incident.fix = intern_printf("accept %s as well as %s at %s", new_name, old_name,
                                read ? reader->handler->place : handler_text(origin));
   judge->found(judge->context, &incident);

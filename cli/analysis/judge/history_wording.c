@@ -52,12 +52,20 @@ static char *soname_of(const char *path) {
   return g_strndup(name, minor ? (size_t)(minor - name) : strlen(name));
 }
 
+// So is a frame without a file, for all that is known.
+static bool is_c_or_cpp(const struct frame *frame) {
+  return !frame->file ||
+         g_regex_match_simple("(\\.(c|h|cc|hh|[ch](pp|xx|\\+\\+)|hip|cuh?|in[cl]|[it]pp|tcc)|/[^./]*)$",
+                              frame->file, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 // The error is stored in the runtime, so ctypes clears it whichever binding the script uses. PyTorch has no
 // call of its own for that.
 static const char *clearing_call(const struct site *origin, const char *runtime, const char *function) {
-  const struct frame *own_call = call_into_library(origin);
-  if (!is_script_frame(origin, own_call ? own_call : origin->handler) || !runtime)
-    return intern_printf("(void)%s%s()", api_prefix(origin), function);
+  const struct frame *line = call_into_library(origin) ? call_into_library(origin) : origin->handler;
+  if (!is_script_frame(origin, line) || !runtime)
+    return is_c_or_cpp(line) ? intern_printf("(void)%s%s()", api_prefix(origin), function)
+                             : intern_printf("%s%s, and ignore its result,", api_prefix(origin), function);
   g_autofree char *library = soname_of(runtime);
   return intern_printf("ctypes.CDLL(\"%s\").%s%s()", library, runs_on_cuda(origin) ? "cuda" : "hip",
                        function);
@@ -81,20 +89,24 @@ static const char *fix_for_library(const struct incident *incident, const char *
                          : intern_printf("call %s", clearing_call(origin, runtime, "GetLastError"));
   return intern_printf("%s after your call at %s; the error comes from the installed library %s, whose "
                        "maintainers should hear of it",
-                       call, frame_text(call_into_library(origin)), library_name(origin->handler));
+                       call, frame_text(call_into_library(origin)), home_of(origin->handler));
 }
 
-static const char *fix_for(const struct incident *incident, const struct history_details *details) {
+static const char *fix_for(struct incident *incident, const struct history_details *details) {
   const struct site *origin = incident->origin;
   const char *runtime = details->runtime;
   // Clearing the error would not mend the capture.
   const struct site *breaker =
       incident->flags & FAILURE_BROKE_CAPTURE ? origin : incident_site(incident, "invalidated_by");
-  if (breaker && details->capture)
+  if (breaker && details->capture) {
+    incident->to_change = users_frame(breaker);
     return intern_printf("move %s at %s out of the capture that begins at %s", breaker->call,
                          users_place(breaker), users_place(details->capture));
-  if (call_into_library(origin) && !(incident->flags & FAILURE_UNSEEN))
+  }
+  if (call_into_library(origin) && !(incident->flags & FAILURE_UNSEEN)) {
+    incident->to_change = call_into_library(origin);
     return fix_for_library(incident, runtime);
+  }
   if (incident->kind == KIND_LOST && incident->flags & FAILURE_CHEVRON)
     return intern_printf("check %sGetLastError() right after the launch at %s", api_prefix(origin),
                          handler_text(origin));

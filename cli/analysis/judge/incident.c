@@ -38,6 +38,10 @@ const struct site *incident_site(const struct incident *incident, const char *ro
   return NULL;
 }
 
+const struct frame *incident_line_to_change(const struct incident *incident) {
+  return incident->to_change ? incident->to_change : incident->subject->handler;
+}
+
 const char *incident_title(const struct incident *incident) {
   return intern_take(g_strjoin(" ", kind_name(incident->kind), incident->error, NULL));
 }

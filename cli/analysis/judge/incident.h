@@ -57,8 +57,9 @@ struct incident {
   const char *meaning; // "the program never sees this failure"
   struct label labels[MAX_LABELS];
   size_t label_count;
-  const char *fix;         // "check the result of hipMalloc at sort.hip:41"; NULL in a note
-  const char *refusal;     // why the launch was refused; may be NULL
+  const char *fix;               // "check the result of hipMalloc at sort.hip:41"; NULL in a note
+  const struct frame *to_change; // the line that the fix speaks of; NULL for the subject's handler
+  const char *refusal;           // why the launch was refused; may be NULL
   const char *doubt;       // what could not be told, and how to settle it; NULL if the finding is certain
   const char *explanation; // for --explain: lines, each with its line end; may be NULL
 };
@@ -69,6 +70,8 @@ struct incident incident_new(enum kind kind, const struct site *origin, uint64_t
 void incident_add_label(struct incident *incident, struct label label);
 // NULL if no label has that role.
 const struct site *incident_site(const struct incident *incident, const char *role);
+
+const struct frame *incident_line_to_change(const struct incident *incident);
 
 // "stale hipErrorOutOfMemory"
 const char *incident_title(const struct incident *incident);

@@ -26,58 +26,64 @@ static const char *relation_to_allocation(const struct record_kernel_event *reco
 // For a bad address: the word for JSON, where the access went, and what to change.
 struct bad_address {
   const char *word, *target, *fix;
+  const struct site *to_change; // NULL for the kernel's line
 };
 
-static struct bad_address describe_address(const struct kernel_event *event, const char *line,
-                                           const char *launch) {
+static struct bad_address describe_address(const struct incident *incident,
+                                           const struct kernel_event *event) {
+  const char *line = handler_text(incident->subject), *launch = users_place(incident->origin);
   const struct record_kernel_event *record = event->record;
   const char *preposition = record->action == ACTION_READ ? "from" : "to";
   const char *size = exact_size(record->allocation_size), *relation = relation_to_allocation(record);
   const char *check_index = intern_printf("check the index at %s", line);
   switch (record->address_kind) {
   case ADDRESS_NULL:
-    return (struct bad_address){
-        "null", "through a null pointer",
-        intern_printf("see why a pointer that the kernel gets at %s is null", launch)};
+    return (struct bad_address){"null", "through a null pointer",
+                                intern_printf("see why a pointer that the kernel gets at %s is null", launch),
+                                incident->origin};
   case ADDRESS_HOST:
     return (struct bad_address){
         "host", intern_printf("%s the host's own memory", preposition),
         intern_printf("give the kernel at %s memory from hipMalloc, hipHostMalloc or hipHostRegister",
-                      launch)};
+                      launch),
+        incident->origin};
   case ADDRESS_PEER:
     return (struct bad_address){
         "peer",
         intern_printf("%s memory of GPU %d, and GPU %d has not enabled peer access", preposition,
                       record->allocation_gpu, record->gpu),
         intern_printf("call hipDeviceEnablePeerAccess before %s, or launch on the GPU that has the memory",
-                      launch)};
+                      launch),
+        incident->origin};
   case ADDRESS_FREED:
     return (struct bad_address){"freed", intern_printf("%s memory that was freed", preposition),
                                 intern_printf("keep the memory%s%s until the kernel has ended",
                                               event->free ? " that is freed at " : "",
-                                              event->free ? users_place(event->free) : "")};
+                                              event->free ? users_place(event->free) : ""),
+                                event->free};
   case ADDRESS_OUTSIDE:
     return (struct bad_address){"outside", intern_printf("%s an allocation of %s", relation, size),
                                 event->allocation ? intern_printf("%s, and the size at %s", check_index,
                                                                   users_place(event->allocation))
-                                                  : check_index};
+                                                  : check_index,
+                                NULL};
   case ADDRESS_DENIED:
     return (struct bad_address){
         "denied", intern_printf("%s memory whose protection forbids that", preposition),
-        intern_printf("grant that access before %s, as with hipMemSetAccess", launch)};
+        intern_printf("grant that access before %s, as with hipMemSetAccess", launch), incident->origin};
   case ADDRESS_LDS:
     return (struct bad_address){
         "lds", intern_printf("%s its %s of shared memory", relation, size),
-        intern_printf("%s, and the size of the shared memory at %s", check_index, launch)};
+        intern_printf("%s, and the size of the shared memory at %s", check_index, launch), NULL};
   case ADDRESS_SCRATCH:
     return (struct bad_address){"scratch",
                                 intern_printf("%s its thread's %s of private memory", relation, size),
-                                intern_printf("%s, and how deep the kernel's calls go", check_index)};
+                                intern_printf("%s, and how deep the kernel's calls go", check_index), NULL};
   default:
     return (struct bad_address){
         "unmapped",
         intern_printf("%s 0x%" PRIx64 ", which is near no allocation", preposition, record->access.address),
-        intern_printf("check the pointer and the index at %s", line)};
+        intern_printf("check the pointer and the index at %s", line), NULL};
   }
 }
 
@@ -98,9 +104,10 @@ static void describe_action(struct incident *incident, const struct kernel_event
     what = event->text;
     incident->fix = intern_printf("check the kernel at %s, and its launch at %s", line, launch);
   } else {
-    struct bad_address address = describe_address(event, line, launch);
+    struct bad_address address = describe_address(incident, event);
     incident->condition = address.word;
     incident->fix = address.fix;
+    incident->to_change = address.to_change ? users_frame(address.to_change) : NULL;
     what = intern_printf("%s %s%s %s", record->action == ACTION_READ ? "read" : "wrote",
                          exact_size(record->access.size), g_ascii_isdigit(*address.target) ? "," : "",
                          address.target);
@@ -114,7 +121,8 @@ static void adapt_fix(struct incident *incident, const struct kernel_event *even
   bool has_line = event->access->handler->line;
   if (launch && !event->access->user_frame && launch->frames->owner == FRAME_OF_INSTALLED_LIBRARY &&
       launch->user_frame) {
-    const char *call = frame_text(launch->user_frame), *library = library_name(launch->frames);
+    const char *call = frame_text(launch->user_frame), *library = home_of(launch->frames);
+    incident->to_change = launch->user_frame;
     incident->fix =
         event->record->kind == KERNEL_RACE
             ? intern_printf("your call at %s runs this kernel of the installed library %s, whose "

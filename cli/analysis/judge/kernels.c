@@ -127,6 +127,7 @@ static void report_suspects(const struct judge *judge, const struct entry *fault
     incident.meaning = "a kernel stopped the device, and hiperr did not see its launch";
   label_suspects(judge, &incident, suspects, is_certain);
   add_readers(judge, &incident, fault);
+  incident.to_change = is_certain ? users_frame(origin) : NULL;
   incident.fix = fix_for_suspects(&incident, launches_block, is_certain);
   judge->found(judge->context, &incident);
 }

@@ -43,12 +43,16 @@ const char *handler_text(const struct site *site) {
   return frame_text(site->handler);
 }
 
-const char *users_place(const struct site *site) {
+const struct frame *users_frame(const struct site *site) {
   bool is_users = calling_frame(site)->owner == FRAME_OF_USER;
-  return frame_text(is_users || !site->user_frame ? calling_frame(site) : site->user_frame);
+  return is_users || !site->user_frame ? calling_frame(site) : site->user_frame;
 }
 
-const char *library_name(const struct frame *frame) {
+const char *users_place(const struct site *site) {
+  return frame_text(users_frame(site));
+}
+
+const char *home_of(const struct frame *frame) {
   const char *path = frame->line || !frame->module ? frame->file : frame->module;
   return path ? file_name(path) : frame->place;
 }

@@ -20,10 +20,11 @@ const struct frame *call_into_library(const struct site *site);
 const char *frame_text(const struct frame *frame);
 const char *handler_text(const struct site *site);
 
-// The same for the user's own line on the way to the call, if there is one.
+// The line of the call, or if that is not the user's, the user's own on the way there.
+const struct frame *users_frame(const struct site *site);
 const char *users_place(const struct site *site);
 // The file name of a frame's module, or of its header or script.
-const char *library_name(const struct frame *frame);
+const char *home_of(const struct frame *frame);
 
 // The short name of a kernel; NULL for an empty one.
 const char *kernel_name(const char *mangled);
