@@ -1,4 +1,4 @@
-# A project with one test, run under both rules. saxpy.sticky fails until the fix is switched on:
+# A project with one test, run under both rules. Both tests fail on its stale error until the fix is switched on:
 #
 #   cmake -S . -B build -DCMAKE_CXX_COMPILER=hipcc [-DCMAKE_PREFIX_PATH=<where hiperr is installed>]
 #   cmake --build build && ctest --test-dir build --output-on-failure

@@ -56,7 +56,7 @@ def test_the_example_fails_until_it_is_fixed(route, request, tmp_path):
     options += ["-DCMAKE_BUILD_TYPE=Debug"]  # the quickest to build
     checked(["cmake", "-S", EXAMPLE, "-B", tmp_path, "-G", "Ninja", *options])
     outcomes, output = build_and_test(tmp_path)
-    assert outcomes == {"saxpy.legacy": "Passed", "saxpy.sticky": "Failed"}
+    assert outcomes == {"saxpy.legacy": "Failed", "saxpy.sticky": "Failed"}
     assert re.search(r"left by hipMalloc.*saxpy\.cpp:\d+", output)
 
     checked(["cmake", tmp_path, "-DFIXED=ON"])
@@ -102,7 +102,7 @@ def test_the_function_passes_on_what_it_is_given(installed, tmp_path):
         hiperr_add_compat_test(NAME "its words" OPTIONS --soft-gpu WORKING_DIRECTORY /usr
           COMMAND sh -c [[test "$PWD $GIVEN $1" = "/usr yes a b"; test $? = 0 && "$0"]] {program} "a b"
           PROPERTIES ENVIRONMENT "OTHER=1;GIVEN=yes")
-        hiperr_add_compat_test(NAME gated COMMAND later stale OPTIONS --soft-gpu --error-exitcode 1)
+        hiperr_add_compat_test(NAME gated COMMAND later stale OPTIONS --soft-gpu)
         hiperr_add_compat_test(NAME unseen COMMAND true)
         add_executable(later IMPORTED)
         set_target_properties(later PROPERTIES IMPORTED_LOCATION {program})"""
