@@ -6,7 +6,7 @@ endif()
 
 add_subdirectory(interpreter)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c memory/*.c signals/*.c work/*.c entry/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c card/*.c memory/*.c signals/*.c work/*.c entry/*.c)
 add_library(hiperr_softgpu SHARED ${sources})
 hiperr_target(hiperr_softgpu)
 target_include_directories(hiperr_softgpu SYSTEM PRIVATE ${HIPERR_HSA_INCLUDE})

@@ -10,3 +10,12 @@ enum { COPY_ENGINES = 2 };
 static inline bool agent_exists(hsa_agent_t agent) {
   return agent.handle >= CPU_AGENT && agent.handle < FIRST_GPU_AGENT + settings.gpus;
 }
+
+static inline uint16_t agent_bit(hsa_agent_t agent) {
+  return 1 << agent.handle % AGENT_LIMIT;
+}
+
+// Counted from 0; the CPU has -1.
+static inline int gpu_number(hsa_agent_t agent) {
+  return (int)agent.handle - FIRST_GPU_AGENT;
+}

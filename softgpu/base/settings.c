@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "observer.h"
+
 #include <ctype.h>
 #include <pthread.h>
 #include <sched.h>
@@ -14,6 +16,7 @@ enum { FAILURE_STATUS = 125, MAX_MEMORY_MB = 1 << 20 };
 static const char blanks[] = " \t\r\n";
 
 struct settings settings;
+const struct softhsa_observer *_Atomic observer;
 
 // A kernel's name may be thousands of characters long.
 static void print_formatted(const char *format, va_list arguments) {
@@ -53,24 +56,35 @@ static bool is_blank(const char *text) {
   return text[strspn(text, blanks)] == '\0';
 }
 
-static size_t read_number(const char *name, size_t fallback, size_t least, size_t most) {
+struct problem {
+  char *text;
+  size_t size;
+};
+
+static size_t read_number(struct problem problem, const char *name, size_t fallback, size_t least,
+                          size_t most) {
   const char *text = variable(name, NULL);
   if (!text)
     return fallback;
   char *end;
   size_t number = strtoull(text, &end, 10);
   if (!isdigit((unsigned char)*text) || !is_blank(end) || number < least || number > most)
-    fatal("%s is '%s', but must be a whole number from %zu to %zu", name, text, least, most);
+    snprintf(problem.text, problem.size, "%s is '%.100s', but must be a whole number from %zu to %zu", name,
+             text, least, most);
   return number;
 }
 
-static void read_isa(void) {
-  const char *text = variable("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");
-  size_t length = strcspn(text, blanks);
-  if (strncasecmp(text, "gfx", 3) != 0 || length > MAX_ISA_LENGTH || !is_blank(text + length))
-    fatal("SOFTHSA_ISA is '%s', but must be one AMD target, such as gfx1030 or gfx90a:sramecc+:xnack-", text);
+static void read_isa(struct problem problem, char isa[MAX_ISA_LENGTH + 1]) {
+  const char *text = variable("SOFTHSA_ISA", "");
+  size_t length = strcspn(text, " \t\r\n,");
+  if (length > MAX_ISA_LENGTH || (*text && (strncasecmp(text, "gfx", 3) != 0 || !is_blank(text + length)))) {
+    snprintf(problem.text, problem.size,
+             "SOFTHSA_ISA is '%.100s', but must be one AMD target, such as gfx942 or gfx90a:sramecc+:xnack-",
+             text);
+    return;
+  }
   for (size_t i = 0; i < length; i++)
-    settings.isa[i] = (char)tolower((unsigned char)text[i]);
+    isa[i] = (char)tolower((unsigned char)text[i]);
 }
 
 static size_t usable_processors(void) {
@@ -78,22 +92,34 @@ static size_t usable_processors(void) {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_THREADS;
 }
 
-static void read_all(void) {
-  settings.gpus = read_number("SOFTHSA_GPUS", 2, 0, MAX_GPUS);
-  settings.gpu_memory = read_number("SOFTHSA_MEM_MB", 1024, 1, MAX_MEMORY_MB) << 20;
-  settings.host_memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  settings.threads = read_number("SOFTHSA_THREADS", usable_processors(), 1, MAX_THREADS);
-  settings.avx2 = read_number("SOFTHSA_AVX2", 1, 0, 1);
-  settings.overcommit = read_number("SOFTHSA_OVERCOMMIT", 0, 0, 1);
-  settings.log = read_number("SOFTHSA_LOG", 0, 0, 1);
-  read_isa();
-  if (!read_number("SOFTHSA_EXECUTE", 1, 0, 1))
-    settings.why_kernels_are_skipped = "SOFTHSA_EXECUTE is 0";
-  else if (strcmp(settings.isa, "gfx90a") != 0 && strncmp(settings.isa, "gfx90a:", strlen("gfx90a:")) != 0)
-    settings.why_kernels_are_skipped = "SOFTHSA_ISA is not gfx90a";
+bool settings_parse(struct settings *into, char *text, size_t size) {
+  struct problem problem = {text, size};
+  *text = '\0';
+  *into = (struct settings){
+      .gpus = read_number(problem, "SOFTHSA_GPUS", 2, 0, MAX_GPUS),
+      .gpu_memory = read_number(problem, "SOFTHSA_MEM_MB", 1024, 1, MAX_MEMORY_MB) << 20,
+      .host_memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+      .execute = read_number(problem, "SOFTHSA_EXECUTE", 1, 0, 1),
+      .checks = read_number(problem, "SOFTHSA_CHECKS", 1, 0, 1),
+      .races = read_number(problem, "SOFTHSA_RACES", 0, 0, 1),
+      .threads = read_number(problem, "SOFTHSA_THREADS", usable_processors(), 1, MAX_THREADS),
+      .avx2 = read_number(problem, "SOFTHSA_AVX2", 1, 0, 1),
+      .overcommit = read_number(problem, "SOFTHSA_OVERCOMMIT", 0, 0, 1),
+      .log = read_number(problem, "SOFTHSA_LOG", 0, 0, 1),
+  };
+  read_isa(problem, into->isa);
+  if (!*text && into->races && !(into->checks && into->execute))
+    snprintf(text, size, "SOFTHSA_RACES is '1', but must be 0 if SOFTHSA_CHECKS or SOFTHSA_EXECUTE is");
+  return !*text;
+}
+
+static void read_or_exit(void) {
+  char problem[256];
+  if (!settings_parse(&settings, problem, sizeof problem))
+    fatal("%s", problem);
 }
 
 void settings_read(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, read_all);
+  pthread_once(&once, read_or_exit);
 }

@@ -12,8 +12,10 @@ enum { OVERCOMMIT_FACTOR = 16 };
 struct settings {
   unsigned gpus;
   size_t gpu_memory, host_memory;
-  char isa[MAX_ISA_LENGTH + 1];
-  const char *why_kernels_are_skipped; // NULL if they execute
+  char isa[MAX_ISA_LENGTH + 1]; // empty if the process's code decides
+  bool execute;
+  bool checks; // exact bounds, and events for an observer
+  bool races;
   unsigned threads;
   bool avx2; // the interpreter may use it
   bool overcommit;
@@ -24,6 +26,9 @@ extern struct settings settings;
 
 // Reads them once, however often it is called, and ends the process if a value is wrong.
 void settings_read(void);
+
+// False if a value is wrong, with a line that names it in `problem`.
+bool settings_parse(struct settings *into, char *problem, size_t size);
 
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,23 +1,17 @@
-// What HSA tells about each agent.
+#include "agent_info.h"
+
 #include "hip_patches.h"
 #include "softgpu/base/agents.h"
+#include "softgpu/card/card.h"
 #include "softgpu/memory/pools.h"
 
 #include <stdio.h>
 
-// The figures are those of an Instinct MI210, apart from the two clocks, which are the interpreter's.
+// What all cards have in common. The two clocks are the interpreter's.
 enum {
-  CHIP_ID = 0x740f,
-  COMPUTE_UNITS = 104,
-  SIMDS_PER_UNIT = 4,
   WAVES_PER_UNIT = 32,
-  WORKGROUP_SIZE = 1024,
   CLOCK_MHZ = 1000,
   TIMESTAMP_HZ = 100000000,
-  MEMORY_BUS_BITS = 4096,
-  CACHE_LINE_BYTES = 64,
-  L1_BYTES = 16 << 10,
-  L2_BYTES = 8 << 20,
   SCRATCH_BYTES = 1 << 30,
   QUEUE_PACKETS = 1 << 17,
 };
@@ -26,6 +20,12 @@ enum {
 enum { NAME_BYTES = 64, UUID_BYTES = 21, EXTENSION_MASK_BYTES = 128 };
 
 static const char isa_prefix[] = "amdgcn-amd-amdhsa--";
+
+static bool claims_images;
+
+void agents_claim_images(void) {
+  claims_images = true;
+}
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void *), void *data) {
   hsa_status_t status = HSA_STATUS_SUCCESS;
@@ -40,10 +40,10 @@ hsa_status_t hsa_agent_iterate_isas(hsa_agent_t agent, hsa_status_t (*callback)(
 }
 
 hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value) {
-  size_t size = sizeof isa_prefix + strlen(settings.isa);
+  size_t size = sizeof isa_prefix + strlen(card()->isa);
   switch (attribute) {
   case HSA_ISA_INFO_NAME_LENGTH: return ANSWER(value, uint32_t, size);
-  case HSA_ISA_INFO_NAME: snprintf(value, size, "%s%s", isa_prefix, settings.isa); return HSA_STATUS_SUCCESS;
+  case HSA_ISA_INFO_NAME: snprintf(value, size, "%s%s", isa_prefix, card()->isa); return HSA_STATUS_SUCCESS;
   default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
   }
 }
@@ -58,9 +58,9 @@ static hsa_status_t image_info(int attribute, void *value) {
   switch (attribute) {
   case HSA_AGENT_INFO_EXTENSIONS:
     return ANSWER(value, uint8_t[EXTENSION_MASK_BYTES], 1 << HSA_EXTENSION_IMAGES);
+  case HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES: return ANSWER(value, uint32_t, claims_images);
   case HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS:
   case HSA_EXT_AGENT_INFO_MAX_IMAGE_RD_HANDLES:
-  case HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES:
   case HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS:
   case HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS:
   case HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS:
@@ -72,36 +72,32 @@ static hsa_status_t image_info(int attribute, void *value) {
   }
 }
 
-// Targets from gfx1010 on run waves of 32 lanes.
-static uint32_t wavefront_size(void) {
-  return settings.isa[strlen("gfx")] == '1' ? 32 : 64;
-}
-
 // What all agents have in common.
 static hsa_status_t model_info(int attribute, void *value) {
   static uint32_t flush_registers[2];
+  const struct model *model = card()->model;
   switch (attribute) {
   case HSA_AMD_AGENT_INFO_PRODUCT_NAME: return ANSWER(value, char[NAME_BYTES], "softhsa");
   case HSA_AGENT_INFO_PROFILE: return ANSWER(value, hsa_profile_t, HSA_PROFILE_BASE);
   case HSA_AGENT_INFO_VERSION_MAJOR:
   case HSA_AGENT_INFO_VERSION_MINOR: return ANSWER(value, uint16_t, 1);
-  case HSA_AGENT_INFO_WAVEFRONT_SIZE: return ANSWER(value, uint32_t, wavefront_size());
-  case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return ANSWER(value, uint32_t, WORKGROUP_SIZE);
+  case HSA_AGENT_INFO_WAVEFRONT_SIZE: return ANSWER(value, uint32_t, card()->is_rdna ? 32 : 64);
+  case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return ANSWER(value, uint32_t, MAX_WORKGROUP_SIZE);
   case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
-    return ANSWER(value, uint16_t[3], WORKGROUP_SIZE, WORKGROUP_SIZE, WORKGROUP_SIZE);
+    return ANSWER(value, uint16_t[3], MAX_WORKGROUP_SIZE, MAX_WORKGROUP_SIZE, MAX_WORKGROUP_SIZE);
   case HSA_AGENT_INFO_GRID_MAX_DIM: return ANSWER(value, hsa_dim3_t, INT32_MAX, UINT16_MAX, UINT16_MAX);
   case HSA_AGENT_INFO_GRID_MAX_SIZE: return ANSWER(value, uint32_t, UINT32_MAX);
-  case HSA_AGENT_INFO_CACHE_SIZE: return ANSWER(value, uint32_t[4], L1_BYTES, L2_BYTES);
+  case HSA_AGENT_INFO_CACHE_SIZE: return ANSWER(value, uint32_t[4], model->l1_kib << 10, model->l2_kib << 10);
   case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return ANSWER(value, uint32_t, QUEUE_PACKETS);
-  case HSA_AMD_AGENT_INFO_CACHELINE_SIZE: return ANSWER(value, uint32_t, CACHE_LINE_BYTES);
-  case HSA_AMD_AGENT_INFO_CHIP_ID: return ANSWER(value, uint32_t, CHIP_ID);
+  case HSA_AMD_AGENT_INFO_CACHELINE_SIZE: return ANSWER(value, uint32_t, model->cache_line_bytes);
+  case HSA_AMD_AGENT_INFO_CHIP_ID: return ANSWER(value, uint32_t, model->chip_id);
   case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
-  case AGENT_INFO_COOPERATIVE_COMPUTE_UNITS: return ANSWER(value, uint32_t, COMPUTE_UNITS);
+  case AGENT_INFO_COOPERATIVE_COMPUTE_UNITS: return ANSWER(value, uint32_t, model->compute_units);
   case HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY:
   case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY: return ANSWER(value, uint32_t, CLOCK_MHZ);
-  case HSA_AMD_AGENT_INFO_MEMORY_WIDTH: return ANSWER(value, uint32_t, MEMORY_BUS_BITS);
+  case HSA_AMD_AGENT_INFO_MEMORY_WIDTH: return ANSWER(value, uint32_t, model->memory_bus_bits);
   case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU: return ANSWER(value, uint32_t, WAVES_PER_UNIT);
-  case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU: return ANSWER(value, uint32_t, SIMDS_PER_UNIT);
+  case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU: return ANSWER(value, uint32_t, card()->is_rdna ? 2 : 4);
   case HSA_AMD_AGENT_INFO_HDP_FLUSH:
     return ANSWER(value, hsa_amd_hdp_flush_t, &flush_registers[0], &flush_registers[1]);
   case HSA_AMD_AGENT_INFO_DOMAIN:
@@ -111,7 +107,7 @@ static hsa_status_t model_info(int attribute, void *value) {
   case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS: return ANSWER(value, bool, false);
   case AGENT_INFO_TIMESTAMP_FREQUENCY: return ANSWER(value, uint64_t, TIMESTAMP_HZ);
   case AGENT_INFO_COPY_ENGINES: return ANSWER(value, uint32_t, COPY_ENGINES);
-  case AGENT_INFO_XCC_COUNT: return ANSWER(value, uint32_t, 1);
+  case AGENT_INFO_XCC_COUNT: return ANSWER(value, uint32_t, model->chiplets);
   case AGENT_INFO_NEAREST_CPU: return ANSWER(value, hsa_agent_t, CPU_AGENT);
   case AGENT_INFO_MEMORY_PROPERTIES:
   case AGENT_INFO_AQL_EXTENSIONS: return ANSWER(value, uint64_t, 0);
@@ -131,7 +127,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
 
   switch ((int)attribute) {
   case HSA_AGENT_INFO_NAME: {
-    const char *name = is_gpu ? settings.isa : "cpu";
+    const char *name = is_gpu ? card()->isa : "cpu";
     snprintf(value, NAME_BYTES, "%.*s", (int)strcspn(name, ":"), name);
     return HSA_STATUS_SUCCESS;
   }

@@ -1,6 +1,7 @@
 // The ways in which HIP asks for a copy.
 #include "softgpu/base/agents.h"
 #include "softgpu/base/monitor.h"
+#include "softgpu/memory/pages.h"
 #include "softgpu/signals/signals.h"
 #include "softgpu/work/scheduler.h"
 #include "softgpu/work/transfers.h"
@@ -51,7 +52,7 @@ static hsa_status_t submit(struct box box, uint32_t count, const hsa_signal_t *d
 }
 
 hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size) {
-  memmove(dst, src, size);
+  memmove(host_pointer((uintptr_t)dst), host_pointer((uintptr_t)src), size);
   return HSA_STATUS_SUCCESS;
 }
 

@@ -5,8 +5,6 @@
 #include "softgpu/memory/pages.h"
 #include "softgpu/work/kernel_runs.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -25,20 +23,12 @@ static int yield_to_kernels(void) {
   return sleeps ? 0 : sched_yield();
 }
 
-void patch_yielding(const void *address) {
-  Dl_info info;
-  struct link_map *library;
-  if (!dladdr1(address, &info, (void **)&library, RTLD_DL_LINKMAP))
-    return;
-  uintptr_t dynamic[DT_NUM] = {0};
-  for (const Elf64_Dyn *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag < DT_NUM)
-      dynamic[entry->d_tag] = entry->d_un.d_val;
+void patch_yielding(uintptr_t base, const uintptr_t dynamic[DT_NUM]) {
   const Elf64_Rela *calls = (const Elf64_Rela *)dynamic[DT_JMPREL];
   const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic[DT_SYMTAB];
   const char *names = (const char *)dynamic[DT_STRTAB];
   for (size_t i = 0; i < dynamic[DT_PLTRELSZ] / sizeof *calls; i++) {
-    int (**slot)(void) = (int (**)(void))(library->l_addr + calls[i].r_offset);
+    int (**slot)(void) = (int (**)(void))(base + calls[i].r_offset);
     if (strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, "sched_yield") == 0 &&
         mprotect((void *)page_start(slot), PAGE_BYTES, PROT_READ | PROT_WRITE) == 0)
       *slot = yield_to_kernels;

@@ -4,8 +4,11 @@
 
 #include "softgpu/base/abi.h"
 
-// Makes the library that holds this address sleep while kernels run, where it would call sched_yield.
-void patch_yielding(const void *address);
+#include <link.h>
+
+// Makes a library sleep while kernels run, where it would call sched_yield. It is given by its address and
+// the values of its dynamic section.
+void patch_yielding(uintptr_t base, const uintptr_t dynamic[DT_NUM]);
 
 // Must see each query about a GPU. HIP has answers written straight into its description of the device, so
 // `value` shows where that is. Clears its claim to images, and with SOFTHSA_OVERCOMMIT raises its limit.

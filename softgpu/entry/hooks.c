@@ -1,7 +1,10 @@
+// What the software GPU exports beside HSA.
 #include "softgpu/api/hooks.h"
 
 #include "softgpu/base/monitor.h"
-#include "softgpu/base/settings.h"
+#include "softgpu/base/observer.h"
+#include "softgpu/card/card.h"
+#include "softgpu/memory/history.h"
 #include "softgpu/work/faults.h"
 #include "softgpu/work/kernel_runs.h"
 #include "softgpu/work/scheduler.h"
@@ -15,8 +18,7 @@ int softhsa_fault(void) {
 }
 
 const char *softhsa_why_kernels_are_skipped(void) {
-  settings_read();
-  return settings.why_kernels_are_skipped;
+  return *card()->why_kernels_are_skipped ? card()->why_kernels_are_skipped : NULL;
 }
 
 uint64_t softhsa_instruction_count(void) {
@@ -24,4 +26,16 @@ uint64_t softhsa_instruction_count(void) {
   uint64_t count = kernels_instruction_count();
   monitor_unlock();
   return count;
+}
+
+// A wrong setting is left for hsa_init to name, as this process may never start HIP.
+const struct softhsa_hints *softhsa_observe(const struct softhsa_observer *new_observer) {
+  static const struct softhsa_hints hints = {history_allocated, history_freeing, card_check_code};
+  struct settings now;
+  char problem[1];
+  settings_parse(&now, problem, sizeof problem);
+  if (!now.checks)
+    return NULL;
+  observer = new_observer;
+  return &hints;
 }

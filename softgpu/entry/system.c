@@ -1,25 +1,51 @@
 // Start-up, and what HSA tells about the system as a whole.
+#include "agent_info.h"
 #include "hip_patches.h"
 #include "softgpu/base/abi.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/settings.h"
-#include "softgpu/interpreter/interpreter.h"
+#include "softgpu/card/card.h"
+#include "softgpu/memory/allocations.h"
 #include "softgpu/work/scheduler.h"
 
+#include <dlfcn.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <pthread.h>
 
 static void start(void) {
-  settings_read();
+  card_check_code();
   if (!settings.avx2)
     interpreter_avoid_avx2();
   scheduler_start();
 }
 
+// HIP cannot be asked for its release while it starts, but each release adds a version of its symbols.
+static bool is_hip_before(const uintptr_t dynamic[DT_NUM], const char *version) {
+  const char *names = (const char *)dynamic[DT_STRTAB];
+  return memmem(names, dynamic[DT_STRSZ], "hip_4.2", sizeof "hip_4.2") &&
+         !memmem(names, dynamic[DT_STRSZ], version, strlen(version) + 1);
+}
+
+static void adapt_to_hip_at(const void *address) {
+  Dl_info info;
+  struct link_map *library;
+  if (!dladdr1(address, &info, (void **)&library, RTLD_DL_LINKMAP))
+    return;
+  uintptr_t dynamic[DT_NUM] = {0};
+  for (const Elf64_Dyn *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
+    if (entry->d_tag < DT_NUM)
+      dynamic[entry->d_tag] = entry->d_un.d_val;
+  patch_yielding(library->l_addr, dynamic);
+  if (is_hip_before(dynamic, "hip_5.6"))
+    allocations_alias_pins();
+  if (is_hip_before(dynamic, "hip_6.2"))
+    agents_claim_images();
+}
+
 hsa_status_t hsa_init(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start);
-  patch_yielding(__builtin_return_address(0));
+  adapt_to_hip_at(__builtin_return_address(0));
   return HSA_STATUS_SUCCESS;
 }
 

@@ -1,7 +1,6 @@
 #include "address_map.h"
 
 #include "pages.h"
-#include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
 
 #include <search.h>
@@ -18,15 +17,17 @@ static LIST_HEAD(, node) pins;   // so these are a list
 // A search of a tree visits the ranges on both sides of the address, so it also finds the nearest.
 struct search {
   uintptr_t address;
-  const struct range *nearest;
+  struct range *nearest;
 };
 
-static uintptr_t distance(const struct range *range, uintptr_t address) {
+uintptr_t range_distance(const struct range *range, uintptr_t address) {
   uintptr_t first = (uintptr_t)range->base, last = first + range->size - 1;
   return address < first ? first - address : address > last ? address - last : 0;
 }
 
 static bool holds(const struct range *range, uintptr_t address) {
+  if (range->kind == RANGE_MARKED)
+    return !range_distance(range, address);
   return address - page_start(range->base) < bytes_in_pages(range->base, range->size);
 }
 
@@ -38,39 +39,46 @@ static int compare_bases(const void *left, const void *right) {
 
 static int compare_and_keep_nearest(const void *key, const void *element) {
   struct search *search = (struct search *)key;
-  const struct range *range = element;
-  if (!search->nearest || distance(range, search->address) < distance(search->nearest, search->address))
+  struct range *range = (struct range *)element;
+  if (!search->nearest ||
+      range_distance(range, search->address) < range_distance(search->nearest, search->address))
     search->nearest = range;
   return holds(range, search->address) ? 0 : search->address < (uintptr_t)range->base ? -1 : 1;
 }
 
-static const struct range *look_up(enum range_kind kind, struct search *search) {
+static struct range *look_up(enum range_kind kind, struct search *search) {
   if (kind != RANGE_PINNED) {
-    const struct range **found = tfind(search, &trees[kind], compare_and_keep_nearest);
+    struct range **found = tfind(search, &trees[kind], compare_and_keep_nearest);
     return found ? *found : NULL;
   }
-  for (const struct node *pin = LIST_FIRST(&pins); pin; pin = LIST_NEXT(pin, link))
+  for (struct node *pin = LIST_FIRST(&pins); pin; pin = LIST_NEXT(pin, link))
     compare_and_keep_nearest(search, &pin->range);
   return search->nearest && holds(search->nearest, search->address) ? search->nearest : NULL;
 }
 
-const struct range *address_map_find(enum range_kind kind, uintptr_t address) {
+struct range *address_map_find(enum range_kind kind, uintptr_t address) {
   return look_up(kind, &(struct search){.address = address});
 }
 
 // A range that overlaps is nearer to the middle than any that does not.
-const struct range *address_map_find_overlap(enum range_kind kind, const void *base, size_t size) {
+struct range *address_map_find_overlap(enum range_kind kind, const void *base, size_t size) {
   struct search search = {.address = (uintptr_t)base + size / 2};
   look_up(kind, &search);
-  const struct range *range = search.nearest;
+  struct range *range = search.nearest;
   return range && range->base < (char *)base + size && (char *)base < range->base + range->size ? range
                                                                                                 : NULL;
 }
 
-const struct range *address_map_nearest_allocation(uintptr_t address) {
+struct range *address_map_find_mapped(uintptr_t address) {
+  struct range *range = NULL;
+  for (enum range_kind kind = 0; kind < RANGE_MARKED && !range; kind++)
+    range = address_map_find(kind, address);
+  return range;
+}
+
+struct range *address_map_nearest(enum range_kind kind, uintptr_t address) {
   struct search search = {.address = address};
-  for (enum range_kind kind = 0; kind < RANGE_INTERNAL; kind++)
-    look_up(kind, &search);
+  look_up(kind, &search);
   return search.nearest;
 }
 
@@ -99,12 +107,9 @@ static struct node *take_from_tree(void **tree, const void *base) {
   return node;
 }
 
-size_t address_map_remove(enum range_kind kind, const void *base) {
+bool address_map_remove(enum range_kind kind, const void *base) {
   struct node *node = kind == RANGE_PINNED ? take_pin(base) : take_from_tree(&trees[kind], base);
-  if (!node)
-    return 0;
-  size_t size = node->range.size;
+  bool was_there = node;
   free(node);
-  monitor_pause_work(); // a slice of a kernel remembers the ranges that it has found
-  return size;
+  return was_there;
 }

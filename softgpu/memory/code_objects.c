@@ -3,7 +3,9 @@
 #include "address_map.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
+#include "softgpu/base/observer.h"
 
+#include <dlfcn.h>
 #include <search.h>
 
 // In a kernel descriptor: the stack's size is not known, so HIP has to add its own limit.
@@ -31,10 +33,28 @@ static bool has_dynamic_stack(const struct symbol *symbol) {
   return is_kernel(symbol) && *(const uint16_t *)(symbol->address + PROPERTIES_OFFSET) & USES_DYNAMIC_STACK;
 }
 
-const struct kernel *kernel_at(uint64_t kernel_object) {
+struct kernel *kernel_at(uint64_t kernel_object) {
   struct kernel **found =
       tfind(&(struct kernel){.descriptor = (char *)kernel_object}, &kernels, compare_descriptors);
   return found ? *found : NULL;
+}
+
+struct executable *executable_at(uint64_t address) {
+  const struct range *range = address_map_find(RANGE_INTERNAL, address);
+  return range ? range->executable : NULL;
+}
+
+// HIP has loaded the C++ library.
+char *kernel_readable_name(const struct kernel *kernel) {
+  void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  char *(*demangle)(const char *, char *, size_t *, int *) =
+      library ? dlsym(library, "__cxa_demangle") : NULL;
+  char *name = allocated(strndup(kernel->name, kernel_name_length(kernel)));
+  char *readable = demangle && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, NULL) : NULL;
+  if (!readable)
+    return name;
+  free(name);
+  return readable;
 }
 
 static void publish(struct executable *executable) {
@@ -42,13 +62,14 @@ static void publish(struct executable *executable) {
   executable->code = allocated(decoded_code_create(image->base, image->size));
   executable->kernels = allocated(calloc(image->symbol_count + 1, sizeof(struct kernel)));
   monitor_lock();
-  address_map_add((struct range){.kind = RANGE_INTERNAL, .base = image->base, .size = image->size});
+  address_map_add((struct range){
+      .kind = RANGE_INTERNAL, .base = image->base, .size = image->size, .executable = executable});
   for (const struct symbol *symbol = image->symbols; symbol < image->symbols + image->symbol_count;
        symbol++) {
     if (!is_kernel(symbol))
       continue;
     struct kernel *kernel = &executable->kernels[executable->kernel_count++];
-    *kernel = (struct kernel){symbol->address, symbol->name, executable};
+    *kernel = (struct kernel){symbol->address, symbol->name, executable, NULL};
     allocated(tsearch(kernel, &kernels, compare_descriptors));
   }
   monitor_unlock();
@@ -61,7 +82,11 @@ static void withdraw(struct executable *executable) {
   for (size_t i = 0; i < executable->kernel_count; i++)
     tdelete(&executable->kernels[i], &kernels, compare_descriptors);
   address_map_remove(RANGE_INTERNAL, executable->image.base);
+  monitor_pause_work();
   monitor_unlock();
+  for (size_t i = 0; i < executable->kernel_count; i++)
+    free(executable->kernels[i].builtin);
+  free((void *)executable->file.file);
   free(executable->kernels);
   decoded_code_destroy(executable->code);
 }
@@ -104,6 +129,11 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t handle, hsa_
   hsa_status_t status = image_load(&executable->image, reader->data, reader->size);
   if (status != HSA_STATUS_SUCCESS)
     return status;
+  static _Atomic uint64_t last_id;
+  // The program may free its own copy as soon as the module is loaded.
+  if (observer)
+    executable->file =
+        (struct softhsa_code_object){++last_id, duplicate(reader->data, reader->size), reader->size};
   publish(executable);
   if (loaded)
     loaded->handle = handle.handle;

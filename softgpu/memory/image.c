@@ -14,6 +14,21 @@ struct symbol_table {
   const char *names;
 };
 
+static size_t whole_words(size_t size) {
+  return (size + 3) & ~(size_t)3;
+}
+
+static void find_metadata(struct image *image, const Elf64_Phdr *notes) {
+  enum { METADATA_NOTE = 32 };
+  for (const char *at = image->base + notes->p_vaddr, *end = at + notes->p_filesz; at < end;) {
+    const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+    at += sizeof *note + whole_words(note->n_namesz);
+    if (note->n_type == METADATA_NOTE)
+      image->metadata = (const uint8_t *)at;
+    at += whole_words(note->n_descsz);
+  }
+}
+
 static bool load_segments(struct image *image, const char *file) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
   const Elf64_Phdr *segments = (const Elf64_Phdr *)(file + header->e_phoff);
@@ -29,6 +44,9 @@ static bool load_segments(struct image *image, const char *file) {
   for (int i = 0; i < header->e_phnum; i++)
     if (segments[i].p_type == PT_LOAD)
       memcpy(image->base + segments[i].p_vaddr, file + segments[i].p_offset, segments[i].p_filesz);
+  for (int i = 0; i < header->e_phnum; i++)
+    if (segments[i].p_type == PT_NOTE)
+      find_metadata(image, &segments[i]);
   return true;
 }
 

@@ -14,6 +14,7 @@ struct image {
   size_t size;
   struct symbol *symbols; // the variables and the kernel descriptors, in the order of their names
   size_t symbol_count;
+  const uint8_t *metadata; // the contents of the note that describes the kernels, or NULL
 };
 
 // HIP has parsed the file before it comes here. The image keeps no pointer into it.

@@ -1,8 +1,7 @@
 // The host memory that stands in for a device's. It costs nothing until it is written.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "softgpu/base/abi.h"
 
 enum { PAGE_BYTES = 4096 };
 
@@ -19,6 +18,23 @@ static inline size_t bytes_in_pages(const void *base, size_t size) {
   return whole_pages((uintptr_t)base % PAGE_BYTES + size);
 }
 
-// These two need the monitor's lock. Returns NULL if the host has no address space left.
-void *pages_take(size_t size);
-void pages_return(void *pages, size_t size);
+// hipHostUnregister of HIP 5.2 needs pinned memory to have another address on the device than on the host. It
+// gets one with this bit, which no address of the host has.
+#define PINNED_ALIAS (UINT64_C(1) << 47)
+
+static inline char *host_pointer(uint64_t device_address) {
+  return (char *)(device_address < 2 * PINNED_ALIAS ? device_address & ~PINNED_ALIAS : device_address);
+}
+
+// Whether an address is among those that are set aside for allocations, used or not.
+bool pages_are_in_a_zone(uint64_t address);
+
+// The rest need the monitor's lock.
+
+// A hint for mmap, in the agent's zone.
+void *pages_next_address(hsa_agent_t agent, size_t size);
+
+// NULL if the host has no address space left. Pages that are returned stay out of use for a while, so that a
+// use after free faults.
+void *pages_take(hsa_agent_t agent, size_t size);
+void pages_return(hsa_agent_t agent, void *pages, size_t size);

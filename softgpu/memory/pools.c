@@ -2,13 +2,14 @@
 
 #include "pages.h"
 #include "softgpu/base/agents.h"
+#include "softgpu/interpreter/interpreter.h"
 
 #include <stdatomic.h>
 
 // A pool's handle is its agent's number times POOL_KINDS, plus its kind.
 enum pool_kind { COARSE_GRAINED, FINE_GRAINED, KERNEL_ARGUMENTS, GROUP_LOCAL, POOL_KINDS };
 
-enum { GROUP_LOCAL_BYTES = 64 << 10, NUMA_DISTANCE = 20 };
+enum { NUMA_DISTANCE = 20 };
 
 static atomic_size_t bytes_used[AGENT_LIMIT];
 
@@ -24,6 +25,10 @@ uint32_t pool_flags(hsa_amd_memory_pool_t pool) {
     return HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED | HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT;
   default: return 0;
   }
+}
+
+uint16_t pool_is_closed_to(hsa_amd_memory_pool_t pool) {
+  return pool_owner(pool).handle == CPU_AGENT ? 0 : ~agent_bit(pool_owner(pool));
 }
 
 static size_t memory_size(hsa_agent_t agent) {
@@ -78,7 +83,7 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t pool, hsa_amd_me
   case HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS: return ANSWER(value, uint32_t, pool_flags(pool));
   case HSA_AMD_MEMORY_POOL_INFO_SIZE:
   case POOL_INFO_ALLOC_MAX_SIZE:
-    return ANSWER(value, size_t, is_global ? memory_size(pool_owner(pool)) : GROUP_LOCAL_BYTES);
+    return ANSWER(value, size_t, is_global ? memory_size(pool_owner(pool)) : MAX_LDS_SIZE);
   case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED: return ANSWER(value, bool, is_global);
   case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE:
   case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT:

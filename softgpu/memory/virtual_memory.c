@@ -1,8 +1,9 @@
 // Addresses reserved apart from the memory behind them: hipMemCreate, and from HIP 7 on hipMallocAsync.
 // The memory is a shared mapping, and each address range that it is mapped at is an alias of that.
-#include "address_map.h"
+#include "history.h"
 #include "pages.h"
 #include "pools.h"
+#include "softgpu/base/agents.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
 
@@ -13,6 +14,11 @@ struct backing {
   char *pages;
   size_t size;
   hsa_amd_memory_pool_t pool;
+};
+
+struct permission {
+  hsa_access_permission_t access; // its first bit is for reading, and its second for writing
+  hsa_agent_t agent;
 };
 
 hsa_status_t reserve_aligned(void **address, size_t size, uint64_t wish, uint64_t alignment, uint64_t flags)
@@ -26,13 +32,20 @@ hsa_status_t release_backing(struct backing *backing) EXPORTED_AS(hsa_amd_vmem_h
 hsa_status_t map_backing(void *address, size_t size, size_t offset, struct backing *backing, uint64_t flags)
     EXPORTED_AS(hsa_amd_vmem_map);
 hsa_status_t unmap_backing(void *address, size_t size) EXPORTED_AS(hsa_amd_vmem_unmap);
+hsa_status_t set_access(char *address, size_t size, const struct permission *permissions, size_t count)
+    EXPORTED_AS(hsa_amd_vmem_set_access);
+hsa_status_t get_access(char *address, hsa_access_permission_t *access, hsa_agent_t agent)
+    EXPORTED_AS(hsa_amd_vmem_get_access);
 
 // Each mapping that the range touches is forgotten whole.
 static void forget_mappings(const char *start, size_t size) {
   monitor_lock();
   const struct range *mapping;
-  while ((mapping = address_map_find_overlap(RANGE_MAPPED, start, size)))
+  while ((mapping = address_map_find_overlap(RANGE_MAPPED, start, size))) {
+    history_range_ends(mapping);
     address_map_remove(RANGE_MAPPED, mapping->base);
+    monitor_pause_work();
+  }
   monitor_unlock();
 }
 
@@ -44,7 +57,10 @@ hsa_status_t reserve_aligned(void **address, size_t size, uint64_t wish, uint64_
   if (alignment < PAGE_BYTES)
     alignment = PAGE_BYTES;
   size_t slack = alignment - PAGE_BYTES;
-  char *start = size > SIZE_MAX - slack ? MAP_FAILED : map_nothing((void *)wish, size + slack, 0);
+  monitor_lock();
+  void *hint = wish ? (void *)wish : pages_next_address((hsa_agent_t){0}, size + alignment);
+  monitor_unlock();
+  char *start = size > SIZE_MAX - slack ? MAP_FAILED : map_nothing(hint, size + slack, 0);
   if (start == MAP_FAILED)
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   size_t before = -(uintptr_t)start % alignment;
@@ -94,7 +110,8 @@ hsa_status_t map_backing(void *address, size_t size, size_t offset, struct backi
   if (mremap(backing->pages + offset, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, address) != address)
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
   monitor_lock();
-  address_map_add((struct range){RANGE_MAPPED, address, size, backing->pool});
+  address_map_add((struct range){RANGE_MAPPED, address, size, backing->pool, .may_not_read = UINT16_MAX,
+                                 .may_not_write = UINT16_MAX});
   monitor_unlock();
   return HSA_STATUS_SUCCESS;
 }
@@ -102,4 +119,34 @@ hsa_status_t map_backing(void *address, size_t size, size_t offset, struct backi
 hsa_status_t unmap_backing(void *address, size_t size) {
   forget_mappings(address, size);
   return valid_if(map_nothing(address, size, MAP_FIXED) == address);
+}
+
+static void set_bit(uint16_t *bits, uint16_t bit, bool on) {
+  *bits = on ? *bits | bit : *bits & ~bit;
+}
+
+// Each mapping that the range touches is changed whole.
+hsa_status_t set_access(char *address, size_t size, const struct permission *permissions, size_t count) {
+  monitor_lock();
+  struct range *mapping;
+  for (const char *at = address;
+       at < address + size && (mapping = address_map_find(RANGE_MAPPED, (uintptr_t)at));
+       at = mapping->base + whole_pages(mapping->size)) {
+    for (const struct permission *given = permissions; given < permissions + count; given++) {
+      set_bit(&mapping->may_not_read, agent_bit(given->agent), !(given->access & HSA_ACCESS_PERMISSION_RO));
+      set_bit(&mapping->may_not_write, agent_bit(given->agent), !(given->access & HSA_ACCESS_PERMISSION_WO));
+    }
+  }
+  monitor_unlock();
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t get_access(char *address, hsa_access_permission_t *access, hsa_agent_t agent) {
+  monitor_lock();
+  const struct range *mapping = address_map_find(RANGE_MAPPED, (uintptr_t)address);
+  if (mapping)
+    *access = (mapping->may_not_read & agent_bit(agent) ? 0 : HSA_ACCESS_PERMISSION_RO) |
+              (mapping->may_not_write & agent_bit(agent) ? 0 : HSA_ACCESS_PERMISSION_WO);
+  monitor_unlock();
+  return mapping ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ALLOCATION;
 }

@@ -1,5 +1,6 @@
 #include "signals.h"
 
+#include "softgpu/base/agents.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
 #include "softgpu/memory/address_map.h"
@@ -75,7 +76,7 @@ static struct signal *new_signal(void) {
   static struct signal *page;
   static size_t left;
   if (!left) {
-    page = allocated(pages_take(PAGE_BYTES));
+    page = allocated(pages_take((hsa_agent_t){CPU_AGENT}, PAGE_BYTES));
     left = PAGE_BYTES / sizeof *page;
     address_map_add((struct range){.kind = RANGE_INTERNAL, .base = (char *)page, .size = PAGE_BYTES});
   }

@@ -1,12 +1,7 @@
 #include "faults.h"
 
 #include "softgpu/base/agents.h"
-#include "softgpu/base/monitor.h"
-#include "softgpu/memory/address_map.h"
-#include "softgpu/memory/pools.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // Only HIP 7 has one.
@@ -28,42 +23,15 @@ static bool listener_takes_memory_fault(hsa_agent_t agent, uint64_t address) {
   return listener && listener(&event, listener_data) == HSA_STATUS_SUCCESS;
 }
 
-static void describe_nearest_allocation(uintptr_t address, char *text, size_t size) {
-  monitor_lock();
-  const struct range *range = address_map_nearest_allocation(address);
-  if (range) {
-    uintptr_t start = (uintptr_t)range->base;
-    snprintf(text, size,
-             "; that is %" PRIuPTR " bytes %s the nearest allocation, %zu bytes of %s memory at %p",
-             address < start ? start - address : address - start - range->size,
-             address < start ? "before" : "past the end of", range->size,
-             pool_owner(range->pool).handle == CPU_AGENT ? "host" : "device", range->base);
-  }
-  monitor_unlock();
-}
-
-static void print_fault(const struct kernel *kernel, const struct kernel_fault *fault) {
-  char place[128] = "", nearest[192] = "";
-  if (fault->kind != KERNEL_FAULT_LAUNCH)
-    snprintf(place, sizeof place, ", at %#" PRIx64 " of its code object, in block (%u, %u, %u),",
-             fault->pc - (uintptr_t)kernel->executable->image.base, fault->workgroup[0], fault->workgroup[1],
-             fault->workgroup[2]);
-  if (fault->kind == KERNEL_FAULT_MEMORY)
-    describe_nearest_allocation(fault->address, nearest, sizeof nearest);
-  print_line("GPU fault: kernel %.*s%s %s%s", kernel_name_length(kernel), kernel->name, place, fault->text,
-             nearest);
-}
-
-void fault_deliver(const struct fault_route *route, const struct kernel *kernel,
-                   const struct kernel_fault *fault) {
+void fault_deliver(const struct fault_route *route, const struct kernel_fault *fault) {
   static const int queue_errors[] = {
       [KERNEL_FAULT_APERTURE] = HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION,
       [KERNEL_FAULT_INSTRUCTION] = HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
+      [KERNEL_FAULT_NOT_BUILT] = HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
       [KERNEL_FAULT_TRAP] = HSA_STATUS_ERROR_EXCEPTION,
       [KERNEL_FAULT_LAUNCH] = HSA_STATUS_ERROR_INVALID_PACKET_FORMAT,
   };
   has_occurred = true;
-  print_fault(kernel, fault);
   if (fault->kind != KERNEL_FAULT_MEMORY && route->callback)
     route->callback(queue_errors[fault->kind], route->queue, route->data);
   else if (!listener_takes_memory_fault(route->agent, fault->address))

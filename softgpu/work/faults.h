@@ -3,7 +3,7 @@
 #pragma once
 
 #include "softgpu/base/abi.h"
-#include "softgpu/memory/code_objects.h"
+#include "softgpu/interpreter/interpreter.h"
 
 // Whom to tell about the faults of a queue.
 struct fault_route {
@@ -13,9 +13,8 @@ struct fault_route {
   void *data;
 };
 
-// Prints one line, and tells HIP. The caller must not hold the monitor's lock.
-void fault_deliver(const struct fault_route *route, const struct kernel *kernel,
-                   const struct kernel_fault *fault);
+// Tells HIP. The caller must not hold the monitor's lock.
+void fault_deliver(const struct fault_route *route, const struct kernel_fault *fault);
 
 // Tells HIP of a memory fault that did not happen, and says whether it listens for them.
 bool fault_on_demand(void);

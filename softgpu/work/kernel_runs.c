@@ -1,14 +1,13 @@
 #include "kernel_runs.h"
 
+#include "builtin_kernels.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
-#include "softgpu/memory/address_map.h"
-#include "softgpu/memory/pages.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <inttypes.h>
+
+// A kernel prints a line after this long, and again each time that its age has doubled.
+enum { FIRST_PROGRESS_SECONDS = 10 };
 
 // How long a thread sleeps after a slice of a kernel that only waits for the host or for another thread.
 enum { NAP_NANOSECONDS = 50000 };
@@ -16,28 +15,37 @@ enum { NAP_NANOSECONDS = 50000 };
 static TAILQ_HEAD(, kernel_run) runs = TAILQ_HEAD_INITIALIZER(runs);
 static uint64_t instructions;
 
-// The program may have unmapped or protected memory that it has registered. To find out without a SIGSEGV,
-// this asks Linux for a futex operation that reads the word, or that ORs 0 into it.
-static bool host_allows(uint64_t address, bool to_write) {
-  const int unused = 0, operation = (to_write ? FUTEX_WAKE_OP : FUTEX_CMP_REQUEUE) | FUTEX_PRIVATE_FLAG;
-  const uint64_t word = address & ~3ULL;
-  return syscall(SYS_futex, to_write ? (uintptr_t)&unused : word, operation, 0, 0L,
-                 to_write ? word : (uintptr_t)&unused, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
-         errno != EFAULT;
+static bool find_range(void *context, uint64_t address, bool to_write, struct accessible_range *range) {
+  const struct kernel_run *run = context;
+  monitor_lock();
+  bool found = access_find_range(&run->dispatch.accessor, address, to_write, range);
+  monitor_unlock();
+  return found;
 }
 
-static bool find_range(void *context, uint64_t address, bool to_write, struct accessible_range *found) {
-  const struct range *range = NULL;
+static void keep_loaded(struct kernel_run *run, struct executable *executable) {
+  for (size_t i = 0; i < run->executable_count; i++)
+    if (run->executables[i] == executable)
+      return;
+  run->executables = allocated(reallocarray(run->executables, run->executable_count + 1, sizeof(void *)));
+  run->executables[run->executable_count++] = executable;
+  executable->running_kernels++;
+}
+
+static struct decoded_code *find_code(void *run, uint64_t address) {
   monitor_lock();
-  for (enum range_kind kind = 0; kind < RANGE_KINDS && !range; kind++)
-    range = address_map_find(kind, address);
-  if (range && range->kind == RANGE_PINNED && !host_allows(address, to_write))
-    range = NULL;
-  if (range)
-    *found = (struct accessible_range){.start = page_start(range->base),
-                                       .size = bytes_in_pages(range->base, range->size)};
+  struct executable *executable = executable_at(address);
+  if (executable)
+    keep_loaded(run, executable);
   monitor_unlock();
-  return range != NULL;
+  return executable ? executable->code : NULL;
+}
+
+static void count_finding(void *context, const struct kernel_fault *finding) {
+  struct kernel_run *run = context;
+  monitor_lock();
+  events_count(&run->dispatch, finding);
+  monitor_unlock();
 }
 
 static void wake_host(void *context, uint32_t event) {
@@ -46,31 +54,58 @@ static void wake_host(void *context, uint32_t event) {
   monitor_unlock();
 }
 
+static uint32_t blocks_in(uint32_t threads, uint16_t block_size) {
+  return block_size ? (uint32_t)(((uint64_t)threads + block_size - 1) / block_size) : 0;
+}
+
 void kernel_run_start(struct kernel_run *run, const struct kernel *kernel,
-                      const hsa_kernel_dispatch_packet_t *packet, uint64_t dispatch_id) {
+                      const hsa_kernel_dispatch_packet_t *packet, uint64_t dispatch_id,
+                      struct submission submission) {
+  bool is_checked = settings.checks && !kernel_copies_or_fills(kernel);
+  struct dispatch dispatch = {
+      .kernel = kernel,
+      .mark = submission.mark,
+      .accessor = {run->route.agent, submission.time, is_checked},
+      .blocks = {blocks_in(packet->grid_size_x, packet->workgroup_size_x),
+                 blocks_in(packet->grid_size_y, packet->workgroup_size_y),
+                 blocks_in(packet->grid_size_z, packet->workgroup_size_z)},
+      .threads = {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
+  };
   struct launch launch = {
       .code = kernel->executable->code,
       .packet = packet,
       .queue = run->route.queue,
       .dispatch_id = dispatch_id,
+      .checks_bounds = is_checked,
+      .checks_races = settings.races,
+      .context = run,
       .find_range = find_range,
+      .find_code = find_code,
       .interrupt = wake_host,
+      .report = count_finding,
   };
-  *run = (struct kernel_run){.route = run->route, .grid = allocated(grid_create(&launch)), .kernel = kernel};
-  kernel->executable->running_kernels++;
+  *run = (struct kernel_run){.route = run->route,
+                             .grid = allocated(grid_create(&launch)),
+                             .dispatch = dispatch,
+                             .start_time = nanoseconds_now(),
+                             .next_progress_line = (uint64_t)FIRST_PROGRESS_SECONDS * NANOSECONDS_PER_SECOND};
+  keep_loaded(run, kernel->executable);
   TAILQ_INSERT_TAIL(&runs, run, link);
 }
 
 static bool end_if_due(struct kernel_run *run) {
   if (!run->ending || run->threads)
     return false;
-  log_line("%s ended after %llu wave-instructions", run->kernel->name,
-           (unsigned long long)grid_instruction_count(run->grid));
+  log_line("%s ended after %" PRIu64 " wave-instructions", run->dispatch.kernel->name,
+           grid_instruction_count(run->grid));
   instructions += grid_instruction_count(run->grid);
   TAILQ_REMOVE(&runs, run, link);
+  events_forget(&run->dispatch);
   grid_destroy(run->grid);
   run->grid = NULL;
-  run->kernel->executable->running_kernels--;
+  for (size_t i = 0; i < run->executable_count; i++)
+    run->executables[i]->running_kernels--;
+  free(run->executables);
   return true;
 }
 
@@ -98,20 +133,40 @@ void kernel_run_join(struct kernel_run *run) {
   TAILQ_INSERT_TAIL(&runs, run, link);
 }
 
+static void print_progress_if_due(struct kernel_run *run) {
+  uint64_t age = nanoseconds_now() - run->start_time;
+  if (age < run->next_progress_line || run->ending)
+    return;
+  run->next_progress_line = 2 * age;
+  monitor_unlock();
+  char *name = kernel_readable_name(run->dispatch.kernel);
+  print_line("%" PRIu64 " of %" PRIu64 " blocks are done after %" PRIu64 " s, in kernel %s",
+             grid_ended_count(run->grid), grid_workgroup_count(run->grid), age / NANOSECONDS_PER_SECOND,
+             name);
+  free(name);
+  monitor_lock();
+}
+
 bool kernel_run_slice(struct kernel_run *run) {
   monitor_begin_work();
   enum grid_state state = grid_run(run->grid);
   monitor_end_work();
 
   run->ending |= state == GRID_DONE || state == GRID_FAULTED;
+  events_tell_new(&run->dispatch);
+  print_progress_if_due(run);
   if (state == GRID_FAULTED && !run->faulted) {
     run->faulted = true;
+    events_tell_rest(&run->dispatch);
+    events_tell_fault(&run->dispatch, grid_fault(run->grid));
     monitor_unlock();
-    fault_deliver(&run->route, run->kernel, grid_fault(run->grid));
+    fault_deliver(&run->route, grid_fault(run->grid));
     monitor_lock();
   } else if (state == GRID_WAITING) {
     monitor_wait_for_change(NAP_NANOSECONDS);
   }
+  if (run->ending && run->threads == 1)
+    events_tell_rest(&run->dispatch);
   run->threads--;
   run->all_taken = state == GRID_TAKEN;
   return end_if_due(run);

@@ -2,6 +2,7 @@
 // another, and several threads may run slices of one. Every function needs the monitor's lock.
 #pragma once
 
+#include "events.h"
 #include "faults.h"
 
 #include <sys/queue.h>
@@ -10,7 +11,10 @@
 struct kernel_run {
   struct fault_route route;
   struct grid *grid; // NULL while no kernel runs
-  const struct kernel *kernel;
+  struct dispatch dispatch;
+  struct executable **executables; // its own, and those that it has called into
+  size_t executable_count;
+  uint64_t start_time, next_progress_line; // in nanoseconds; the second counts from the first
   unsigned threads;
   bool all_taken; // its threads have all the workgroups that are left
   bool ending;    // it ends with the slices that are under way
@@ -18,8 +22,15 @@ struct kernel_run {
   TAILQ_ENTRY(kernel_run) link;
 };
 
+// What is known of a packet from the moment at which HIP writes it.
+struct submission {
+  softhsa_mark mark;
+  uint64_t time;
+};
+
 void kernel_run_start(struct kernel_run *run, const struct kernel *kernel,
-                      const hsa_kernel_dispatch_packet_t *packet, uint64_t dispatch_id);
+                      const hsa_kernel_dispatch_packet_t *packet, uint64_t dispatch_id,
+                      struct submission submission);
 void kernel_run_interrupt(struct kernel_run *run);
 
 // The kernel whose turn it is, or NULL if none has use for another thread.

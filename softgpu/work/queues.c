@@ -4,7 +4,9 @@
 #include "kernel_runs.h"
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
-#include "softgpu/memory/address_map.h"
+#include "softgpu/base/observer.h"
+#include "softgpu/card/card.h"
+#include "softgpu/memory/history.h"
 #include "softgpu/memory/pages.h"
 #include "softgpu/signals/signals.h"
 
@@ -30,9 +32,25 @@ struct queue {
   enum { READY, COPYING, KERNEL_STARTED } state;
   uint64_t start_time;
   struct kernel_run run;
+  struct submission *submissions;
   LIST_ENTRY(queue) link;
 };
 
+// How releases after 7.2 ask for a queue.
+struct queue_request {
+  uint16_t version, flags;
+  uint8_t engine;
+  uint32_t bytes, priority;
+  void (*callback)(hsa_status_t, hsa_queue_t *, void *);
+  void *data;
+  hsa_queue_t *created;
+  const uint32_t *compute_unit_mask;
+  uint32_t type, rest[11];
+};
+enum { COMPUTE_ENGINE };
+
+hsa_status_t create_queues(hsa_agent_t agent, struct queue_request *requests, uint32_t count)
+    EXPORTED_AS(hsa_amd_queue_create);
 hsa_status_t queue_info(const hsa_queue_t *queue, int attribute, void *value)
     EXPORTED_AS(hsa_amd_queue_get_info);
 
@@ -42,25 +60,39 @@ static struct queue *queue_of(const hsa_queue_t *public) {
   return (struct queue *)public;
 }
 
+// HIP takes a packet's index before the ring has room for it, so there are twice as many of these.
+static struct submission *submission_at(const struct queue *queue, uint64_t index) {
+  return &queue->submissions[index % (2 * (uint64_t)queue->public.size)];
+}
+
+// With no mark, the packet may be written long after its HIP call, and so after a free that followed that.
+static void note_submissions(const struct queue *queue, uint64_t first, uint64_t end) {
+  softhsa_mark mark = observer_marks_launch();
+  struct submission submission = {mark, mark ? history_next_time() : 0};
+  for (uint64_t index = first; index < end; index++)
+    *submission_at(queue, index) = submission;
+}
+
 static void dispatch(struct queue *queue, const hsa_kernel_dispatch_packet_t *packet) {
-  bool skipped =
-      settings.why_kernels_are_skipped || queue->run.faulted || queue->read_index < queue->interrupted_before;
-  const struct kernel *kernel = kernel_at(packet->kernel_object);
-  if (!kernel && skipped)
+  bool is_stopped = queue->run.faulted || queue->read_index < queue->interrupted_before;
+  bool is_skipped = *card()->why_kernels_are_skipped;
+  struct kernel *kernel = kernel_at(packet->kernel_object);
+  if (!kernel && (is_stopped || is_skipped))
     return;
   if (!kernel)
     fatal("a launch names the kernel at %p, which is not loaded", (void *)packet->kernel_object);
   log_line("dispatch %s, grid %u, block %u", kernel->name, packet->grid_size_x, packet->workgroup_size_x);
-  builtin_kernel *builtin = find_builtin_kernel(kernel->name);
+  const struct builtin *builtin = builtin_for(kernel);
   if (builtin) {
     queue->state = COPYING;
     monitor_begin_work();
-    builtin(packet->kernarg_address);
+    builtin_run(builtin, packet->kernarg_address);
     monitor_end_work();
     queue->state = READY;
-  } else if (!skipped) {
+  } else if (!is_stopped && (!is_skipped || kernel_copies_or_fills(kernel))) {
     queue->state = KERNEL_STARTED;
-    kernel_run_start(&queue->run, kernel, packet, queue->read_index);
+    kernel_run_start(&queue->run, kernel, packet, queue->read_index,
+                     *submission_at(queue, queue->read_index));
   }
 }
 
@@ -109,7 +141,7 @@ bool queues_advance(void) {
 
 void queues_interrupt(const char *reason) {
   for (struct queue *queue = LIST_FIRST(&queues); queue; queue = LIST_NEXT(queue, link)) {
-    const struct kernel *kernel = queue->run.kernel;
+    const struct kernel *kernel = queue->run.dispatch.kernel;
     if (reason && queue->run.grid && !queue->run.ending)
       print_line("kernel %.*s is interrupted, as %s", kernel_name_length(kernel), kernel->name, reason);
     queue->interrupted_before = queue->write_index;
@@ -130,6 +162,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
   memset(queue, 0, sizeof *queue);
   queue->amd.group_segment_aperture_base_hi = SHARED_APERTURE_HIGH;
   queue->amd.private_segment_aperture_base_hi = PRIVATE_APERTURE_HIGH;
+  queue->submissions = allocated(calloc(2 * (size_t)size, sizeof *queue->submissions));
   queue->run.route = (struct fault_route){agent, &queue->public, callback, data};
   queue->public = (hsa_queue_t){
       .type = type, .features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH, .base_address = ring, .size = size};
@@ -144,6 +177,20 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
   return HSA_STATUS_SUCCESS;
 }
 
+// HIP does without queues for the copy engines.
+hsa_status_t create_queues(hsa_agent_t agent, struct queue_request *requests, uint32_t count) {
+  hsa_status_t status = HSA_STATUS_SUCCESS;
+  for (struct queue_request *request = requests; request < requests + count; request++) {
+    request->created = NULL;
+    if (request->version == 1 && request->engine == COMPUTE_ENGINE)
+      hsa_queue_create(agent, request->bytes / sizeof(union packet), request->type, request->callback,
+                       request->data, 0, 0, &request->created);
+    else
+      status = HSA_STATUS_ERROR_INVALID_QUEUE_CREATION;
+  }
+  return status;
+}
+
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
   if (!queue)
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
@@ -154,9 +201,11 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
   while (queue_of(queue)->run.grid)
     monitor_wait_for_change(NANOSECONDS_PER_SECOND);
   address_map_remove(RANGE_INTERNAL, queue);
+  monitor_pause_work();
   signal_release(queue->doorbell_signal);
   monitor_unlock();
   free(queue->base_address);
+  free(queue_of(queue)->submissions);
   free(queue);
   return HSA_STATUS_SUCCESS;
 }
@@ -170,7 +219,14 @@ hsa_status_t queue_info(const hsa_queue_t *queue, int attribute, void *value) {
 }
 
 uint64_t hsa_queue_add_write_index_screlease(const hsa_queue_t *queue, uint64_t value) {
-  return atomic_fetch_add(&queue_of(queue)->write_index, value);
+  uint64_t first = atomic_fetch_add(&queue_of(queue)->write_index, value);
+  note_submissions(queue_of(queue), first, first + value);
+  return first;
+}
+
+void hsa_queue_store_write_index_screlease(const hsa_queue_t *queue, uint64_t value) {
+  note_submissions(queue_of(queue), queue_of(queue)->write_index, value);
+  queue_of(queue)->write_index = value;
 }
 
 uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t *queue) {

@@ -2,6 +2,7 @@
 
 #include "softgpu/base/monitor.h"
 #include "softgpu/base/objects.h"
+#include "softgpu/memory/pages.h"
 #include "softgpu/signals/signals.h"
 
 #include <sys/queue.h>
@@ -46,6 +47,8 @@ bool transfers_advance(void) {
 void transfers_add(struct box box, uint32_t count, const hsa_signal_t *dependencies,
                    hsa_signal_t completion) {
   struct transfer *transfer = allocated(malloc(sizeof *transfer + count * sizeof *dependencies));
+  box.to.base = host_pointer((uintptr_t)box.to.base);
+  box.from.base = host_pointer((uintptr_t)box.from.base);
   *transfer = (struct transfer){.box = box, .completion = completion, .dependency_count = count};
   for (uint32_t i = 0; i < count; i++)
     transfer->dependencies[i] = dependencies[i];

@@ -1,6 +1,10 @@
 // Runs kernels on the software GPU: side by side, with the host's help, into faults, and without end.
 #include "exercises.hpp"
 
+extern "C" {
+#include "../../softgpu/api/observer.h"
+}
+
 #include <hip/hip_cooperative_groups.h>
 
 #include <atomic>
@@ -204,6 +208,14 @@ void kinds_of_memory() {
   for (void *memory : {host, managed, static_cast<void *>(registered), peer})
     require_counting(memory);
 
+  void *on_device = nullptr;
+  MUST(hipHostGetDevicePointer(&on_device, registered, 0));
+  MUST(hipMemset(on_device, 0, sizeof registered));
+  count_up<<<1, 2>>>(static_cast<int *>(on_device));
+  MUST(hipDeviceSynchronize());
+  MUST(hipHostUnregister(registered));
+  REQUIRE(registered[1] == 2 && registered[2] == 0);
+
   MUST(hipGetSymbolAddress(&variable, HIP_SYMBOL(numbers)));
   count_up<<<1, 2>>>(static_cast<int *>(variable));
   REQUIRE(download(static_cast<int *>(variable), 2) == std::vector<int>({1, 2}));
@@ -291,7 +303,93 @@ void use_after_free() {
   void *memory = allocate(MiB);
   require_counting(memory);
   MUST(hipFree(memory));
+  for (int i = 0; i < 100; i++)
+    MUST(hipFree(allocate(MiB)));
+  allocate(MiB);
   write_to(memory);
+}
+
+void write_to_peer() {
+  void *memory = allocate(4000);
+  MUST(hipSetDevice(1));
+  write_to(memory);
+}
+
+void write_to_mapping_for_reading() {
+  const hipMemAccessDesc access = {{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtRead};
+  void *memory = map_backing(new_backing(2 * MiB), 2 * MiB);
+  MUST(hipMemSetAccess(memory, 2 * MiB, &access, 1));
+  copy_one<<<1, 1>>>(allocate<int>(sizeof(int)), static_cast<int *>(memory));
+  write_to(memory);
+}
+
+void overrun_inside_the_page() {
+  int *memory = allocate<int>(block * sizeof(int));
+  count_up<<<2, block>>>(memory);
+  count_up<<<2, block>>>(memory);
+  print_outcome();
+}
+
+// Plays the part of hiperr's library. A mark is the number of the step below.
+thread_local softhsa_mark launch_mark;
+
+bool print_event(const softhsa_event *event) {
+  const softhsa_allocation &allocation = event->allocation;
+  REQUIRE(memcmp(event->access.frames[0].code.file, "\177ELF", 4) == 0);
+  printf("%s %lu %d %d %ld %lu %lu %lu %lu\n", event->kernel, event->launch, event->kind, event->memory,
+         static_cast<long>(event->access.address - allocation.base), allocation.size, allocation.allocated,
+         allocation.freed, event->count);
+  return true;
+}
+
+void observe_a_pool() {
+  static const softhsa_observer observer = {[] { return launch_mark; }, print_event};
+  const softhsa_hints *hints = hook<decltype(softhsa_observe)>("softhsa_observe")(&observer);
+  REQUIRE(hints != nullptr);
+  hipMemPool_t pool = nullptr;
+  uint64_t kept = UINT64_MAX;
+  MUST(hipDeviceGetDefaultMemPool(&pool, 0));
+  MUST(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &kept));
+  hipStream_t stream = new_stream();
+  const auto take = [=](softhsa_mark mark, size_t count) {
+    void *memory = nullptr;
+    MUST(hipMallocAsync(&memory, count * sizeof(int), stream));
+    hints->allocated(memory, count * sizeof(int), mark);
+    return static_cast<int *>(memory);
+  };
+  const auto give_back = [=](softhsa_mark mark, void *memory) {
+    hints->freeing(memory, mark);
+    MUST(hipFreeAsync(memory, stream));
+  };
+  const auto launch = [=](softhsa_mark mark, int *memory, int blocks, int threads) {
+    launch_mark = mark;
+    count_up<<<blocks, threads, 0, stream>>>(memory);
+    launch_mark = 0;
+  };
+
+  // The first two run only after the memory has been freed and taken again, so each kernel must be judged by
+  // the time of its launch.
+  int *memory = take(1, 1000);
+  Flags *flags = new_flags();
+  start_waiting(flags, stream);
+  hints->freeing(memory, 2); // a free that fails
+  hints->freeing(memory, 0);
+  launch(3, memory, 1, 1000);
+  give_back(4, memory);
+  memory = take(5, 960);
+  launch(6, memory, 16, 62);
+  flags->released = 1;
+  give_back(7, memory);
+  launch(8, memory, 1, 1);
+  MUST(hipDeviceSynchronize());
+}
+
+void run_for_eleven_seconds() {
+  Flags *flags = new_flags();
+  start_waiting(flags);
+  sleep(11);
+  flags->released = 1;
+  MUST(hipDeviceSynchronize());
 }
 
 Flags *registered_flags(int protection) {
@@ -399,6 +497,11 @@ int main(int argc, char **argv) {
       {"plain-host-memory", [] { write_to(&argument); }},
       {"overrun", overrun},
       {"use-after-free", use_after_free},
+      {"peer", write_to_peer},
+      {"mapped-for-reading", write_to_mapping_for_reading},
+      {"overrun-inside-the-page", overrun_inside_the_page},
+      {"observe-a-pool", observe_a_pool},
+      {"long", run_for_eleven_seconds},
       {"read-only", [] { write_to(registered_flags(PROT_READ)); }},
       {"closed", read_what_is_registered_but_closed},
       {"unmap", unmap_under_a_kernel},

@@ -249,8 +249,8 @@ void many_allocations() {
   printf("mappings=%td", std::count(std::istreambuf_iterator<char>(maps), {}, '\n'));
 }
 
-void use_a_stream(unsigned char value) {
-  hipStream_t stream = new_stream();
+void use_a_stream(unsigned char value, hipStream_t *made) {
+  hipStream_t stream = *made = new_stream();
   unsigned char *memory = allocate(4096 + sizeof(int));
   int *flag = reinterpret_cast<int *>(memory + 4096);
   Bytes bytes(4096);
@@ -260,16 +260,20 @@ void use_a_stream(unsigned char value) {
   MUST(hipStreamSynchronize(stream));
   REQUIRE(bytes == Bytes(bytes.size(), value) && download(flag, 1)[0] == 1);
   MUST(hipFree(memory));
-  MUST(hipStreamDestroy(stream));
 }
 
+// The streams are destroyed at the end. A copy on HIP 7.2's null stream looks into the streams that it waits
+// for, and crashes if another thread has just destroyed one.
 void threads() {
-  use_a_stream(0);
   std::vector<std::thread> workers(64);
+  std::vector<hipStream_t> streams(workers.size() + 1);
+  use_a_stream(0, &streams.back());
   for (size_t i = 0; i < workers.size(); i++)
-    workers[i] = std::thread(use_a_stream, i);
+    workers[i] = std::thread(use_a_stream, i, &streams[i]);
   for (std::thread &worker : workers)
     worker.join();
+  for (hipStream_t stream : streams)
+    MUST(hipStreamDestroy(stream));
 }
 
 void signal_churn() {
@@ -278,7 +282,8 @@ void signal_churn() {
   };
   auto create = hook<int(int64_t, uint32_t, const void *, Signal *)>("hsa_signal_create");
   auto destroy = hook<int(Signal)>("hsa_signal_destroy");
-  use_a_stream(0);
+  hipStream_t stream = nullptr;
+  use_a_stream(0, &stream);
   const size_t before = mallinfo2().uordblks;
   for (int i = 0; i < 100000; i++) {
     Signal signal = {};

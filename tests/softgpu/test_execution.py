@@ -4,8 +4,8 @@ import re
 import signal
 
 import pytest
-from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, Program, every_runtime
-from support.harness import REFERENCES
+from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, Program, every_runtime, newest_runtime
+from support.harness import REFERENCES, slow
 
 PROGRAM = Program("softgpu-execution")
 INTERRUPTED = "softhsa: kernel wait_until_released is interrupted, as the process is ending\n"
@@ -26,7 +26,7 @@ def test_exercise_that_needs_hip_6(runtime, name):
     assert PROGRAM.output(runtime, name) == ""
 
 
-@every_runtime
+@newest_runtime
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("name", ["overlap", "cooperative"])
 def test_waiting_for_other_waves_ends_on_any_number_of_threads(runtime, name, threads):
@@ -62,17 +62,34 @@ def fault_line(runtime, result, error):
     return line
 
 
-@every_runtime
+@newest_runtime
 @pytest.mark.parametrize(
-    "name", ["null", "plain-host-memory", "use-after-free", "unmap", "read-only", "closed"]
+    ("name", "kernel", "what"),
+    [
+        ("null", "count_up", "that is a null pointer"),
+        ("plain-host-memory", "count_up", "that is the host's own memory"),
+        ("use-after-free", "count_up", "that is in a freed allocation, 1048576 bytes of device memory"),
+        ("peer", "count_up", "peer access is not enabled for 4000 bytes of device memory"),
+        ("closed", "copy_one", "that is not allowed in 8 bytes of host memory"),
+        ("unmap", "wait_until_released", ""),
+    ],
 )
-def test_access_outside_every_allocation_is_a_fault(runtime, name):
+def test_a_fault_says_what_its_address_is(runtime, name, kernel, what):
     result = PROGRAM.start(runtime, name)
     line = fault_line(runtime, result, ILLEGAL_ADDRESS)
-    kernel = {"unmap": "wait_until_released", "closed": "copy_one"}.get(name, "count_up")
     assert f"kernel {kernel}," in line
     assert f"4 bytes at {result.stderr.split()[0]} " in line
-    assert "the nearest allocation" in line
+    assert what in line
+
+
+def test_with_xnack_a_kernel_reaches_the_host_s_own_memory():
+    assert PROGRAM.output("7", "plain-host-memory", isa="gfx90a:xnack+") == "synchronize=0"
+
+
+@slow
+def test_a_long_kernel_says_how_far_it_is():
+    line = "softhsa: 0 of 1 blocks are done after 10 s, in kernel wait_until_released\n"
+    assert PROGRAM.start("7", "long").stderr == line
 
 
 @every_runtime

@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 
 import pytest
-from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, switch_core_dumps_off
-from support.harness import BUILD, answers, script
+from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, compile_kernels, switch_core_dumps_off
+from support.harness import BUILD, script
 
 SOURCE = Path(__file__).with_name("features.hip")
 FAULTS = {
@@ -18,20 +18,6 @@ FAULTS = {
     "call_through_null": (ILLEGAL_ADDRESS, "jumped to 0x0, outside its code object"),
 }
 FEATURES = [name for name in re.findall(r"^FEATURE\((\w+)", SOURCE.read_text(), re.M) if name not in FAULTS]
-
-COMPILE = """
-rtc, program, size = CDLL("libhiprtc.so.7"), c_void_p(), c_size_t()
-source = open({source!r}, "rb").read()
-assert rtc.hiprtcCreateProgram(byref(program), source, b"features.hip", 0, None, None) == 0
-options = b"--offload-arch=gfx90a -O2 -mllvm -amdgpu-kernarg-preload-count=1".split()
-failed = rtc.hiprtcCompileProgram(program, len(options), (c_char_p * len(options))(*options))
-kind = "ProgramLog" if failed else "Code"
-rtc[f"hiprtcGet{{kind}}Size"](program, byref(size))
-output = ctypes.create_string_buffer(size.value)
-rtc[f"hiprtcGet{{kind}}"](program, output)
-assert not failed, output.value.decode()
-open({target!r}, "wb").write(output)
-"""
 
 LAUNCH = """
 module, function, memory = c_void_p(), c_void_p(), c_void_p(malloc(4096)[1])
@@ -49,9 +35,9 @@ for name in {names!r}:
 
 @pytest.fixture(scope="module")
 def code_objects(tmp_path_factory):
-    target = str(tmp_path_factory.mktemp("features") / "features.hsaco")
-    answers(script("7", COMPILE.format(source=str(SOURCE), target=target)))
-    return {"hipcc": str(BUILD / "tests/softgpu/features.hsaco"), "hiprtc": target}
+    file = tmp_path_factory.mktemp("features") / "features.hsaco"
+    compile_kernels(SOURCE.read_text(), "gfx90a", file, "-mllvm", "-amdgpu-kernarg-preload-count=1")
+    return {"hipcc": str(BUILD / "tests/softgpu/features.hsaco"), "hiprtc": str(file)}
 
 
 def launch(runtime, path, names):

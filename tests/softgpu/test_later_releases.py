@@ -10,7 +10,7 @@ from ctypes import addressof, byref, c_int64, c_uint32, c_uint64, c_void_p, crea
 import pytest
 from support.harness import SOFT_GPU
 
-SUCCESS, ERROR, INVALID_ARGUMENT = 0, 0x1000, 0x1001
+SUCCESS, ERROR, INVALID_ARGUMENT, INVALID_QUEUE_CREATION = 0, 0x1000, 0x1001, 0x1002
 GPU = c_uint64(2)
 LINEAR, BROADCAST, SWAP = range(3)
 REFUSED = """
@@ -18,7 +18,7 @@ REFUSED = """
     hsa_amd_ipc_signal_create hsa_amd_portable_close_dmabuf hsa_amd_portable_export_dmabuf_v2
     hsa_amd_svm_discard_batch_async hsa_amd_vmem_export_fabric_handle hsa_amd_vmem_import_fabric_handle
     hsa_ext_image_create_v2 hsa_ext_image_data_get_info_v2 hsa_ext_image_destroy_v2
-    hsa_ext_image_mipmap_array_get_level
+    hsa_ext_image_mipmap_array_get_level hsa_amd_vmem_get_vmem_info
 """
 
 
@@ -56,6 +56,17 @@ def test_queue_tells_its_agent_and_write_index(hsa):
     assert hsa.hsa_queue_load_write_index_scacquire(queue) == 3
     assert (hsa.hsa_amd_queue_get_info(queue, 0, byref(agent)), agent.value) == (SUCCESS, GPU.value)
     assert hsa.hsa_amd_queue_get_info(queue, 999, byref(agent)) == INVALID_ARGUMENT
+    assert hsa.hsa_queue_destroy(queue) == SUCCESS
+
+
+def test_queues_are_made_from_descriptions_but_not_for_copy_engines(hsa):
+    compute, copy = (struct.pack("2HB3xI84x", 1, 0, engine, 64 * 128) for engine in (0, 1))
+    requests = create_string_buffer(compute + copy)
+    assert hsa.hsa_amd_queue_create(GPU, requests, 2) == INVALID_QUEUE_CREATION
+    queue, refused = (c_void_p.from_buffer(requests, offset) for offset in (32, 96 + 32))
+    assert (c_uint32.from_address(queue.value + 24).value, refused.value) == (128, None)
+    hsa.hsa_queue_store_write_index_screlease(queue, c_uint64(5))
+    assert hsa.hsa_queue_load_write_index_scacquire(queue) == 5
     assert hsa.hsa_queue_destroy(queue) == SUCCESS
 
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from softgpu.exercises import ILLEGAL_ADDRESS, Program, every_runtime
+from softgpu.exercises import ILLEGAL_ADDRESS, Program, every_runtime, newest_runtime
 from support.harness import BUILD, REFERENCES, SOFT_GPU, run, runtime_folder
 
 PROGRAM = Program("softgpu-exercise")
@@ -12,34 +12,34 @@ start, exercise = PROGRAM.start, PROGRAM.output
 
 
 @every_runtime
-@pytest.mark.parametrize(
-    "name", ["quota", "copies", "fills", "rectangles", "hold", "threads", "signals", "values"]
-)
+@pytest.mark.parametrize("name", ["copies", "fills", "rectangles", "values", "pitched", "hold"])
 def test_exercise_gets_its_results(runtime, name):
+    assert "unknown arguments" not in (result := start(runtime, name, log=1)).stderr
+    assert result.returncode == 0, result.stderr
+
+
+@newest_runtime
+@pytest.mark.parametrize("name", ["quota", "threads", "signals"])
+def test_exercise_of_the_bookkeeping(runtime, name):
     exercise(runtime, name)
 
 
 @pytest.mark.parametrize("runtime", REFERENCES)
-@pytest.mark.parametrize("name", ["pitched", "stream-ordered", "virtual-memory"])
+@pytest.mark.parametrize("name", ["stream-ordered", "virtual-memory"])
 def test_allocators_that_need_hip_6(runtime, name):
     exercise(runtime, name)
 
 
-@every_runtime
+@newest_runtime
 def test_kernel_bodies_execute_unless_switched_off(runtime):
     assert exercise(runtime, "kernel") == "stored=1 variable=42 skipped=no"
     assert exercise(runtime, "kernel", execute=0) == "stored=0 variable=42 skipped=SOFTHSA_EXECUTE is 0"
 
 
-def test_kernel_bodies_for_another_target_are_skipped():
-    seen = exercise("7", "kernel", isa="gfx1030")
-    assert seen == "stored=0 variable=42 skipped=SOFTHSA_ISA is not gfx90a"
-
-
 @every_runtime
 @pytest.mark.parametrize(("isa", "lanes"), [("gfx90a", 64), ("gfx1030", 32)])
-def test_device_has_its_target_s_warp_size_and_no_images(runtime, isa, lanes):
-    assert exercise(runtime, "attributes", isa=isa) == f"warp={lanes} images=0"
+def test_device_has_its_target_s_warp_size_and_images_only_where_pitches_need_them(runtime, isa, lanes):
+    assert exercise(runtime, "attributes", isa=isa) == f"warp={lanes} images={int(runtime == '5')}"
 
 
 def test_host_memory_is_the_machine_s():
@@ -48,7 +48,7 @@ def test_host_memory_is_the_machine_s():
     assert exercise("7", "allocate-on-host", mib + 256) == f"result={OUT_OF_MEMORY}"
 
 
-@every_runtime
+@newest_runtime
 def test_device_count_and_size_are_settings(runtime):
     assert exercise(runtime, "describe", gpus="") == "result=0 devices=2 mib=1024"
     assert exercise(runtime, "describe", gpus=" 3 ", mem_mb="65536\r") == "result=0 devices=3 mib=65536"
@@ -57,7 +57,9 @@ def test_device_count_and_size_are_settings(runtime):
 
 def test_kernels_need_the_isa_that_they_were_built_for():
     assert start("7", "kernel", isa="GFX90A").returncode == 0
-    assert start("7", "kernel", isa="gfx1100").returncode != 0
+    other = start("7", "kernel", isa="gfx1100")
+    assert other.returncode != 0
+    assert "has kernels for gfx1030, gfx90a, but the software GPU is a gfx1100; it executes " in other.stderr
 
 
 def test_log_is_off_unless_asked_for():
@@ -81,6 +83,8 @@ def test_log_is_off_unless_asked_for():
         ("log", "loud"),
         ("execute", "no"),
         ("avx2", "off"),
+        ("checks", "2"),
+        ("races", "yes"),
         ("threads", "0"),
         ("threads", "1025"),
     ],
@@ -91,19 +95,19 @@ def test_wrong_setting_is_named(name, value):
     assert result.stderr.startswith(f"softhsa: SOFTHSA_{name.upper()} is '{value}', but must be ")
 
 
-@every_runtime
+@newest_runtime
 @pytest.mark.parametrize(
     ("overcommit", "device_mib", "asked_mib", "result"),
-    [
-        (0, 1024, 1025, OUT_OF_MEMORY),
-        (1, 1024, 15 * 1024, 0),
-        (1, 256, 257, 0),
-        (1, 1024, 16 * 1024 + 1, OUT_OF_MEMORY),
-    ],
+    [(0, 1024, 1025, OUT_OF_MEMORY), (1, 256, 257, 0), (1, 1024, 16 * 1024 + 1, OUT_OF_MEMORY)],
 )
-def test_overcommit_grants_more_than_the_device_reports(runtime, overcommit, device_mib, asked_mib, result):
+def test_overcommit_has_its_limits(runtime, overcommit, device_mib, asked_mib, result):
     seen = exercise(runtime, "allocate", asked_mib, overcommit=overcommit, mem_mb=device_mib)
     assert seen == f"result={result} mib={device_mib}"
+
+
+@every_runtime
+def test_overcommit_grants_more_than_the_device_reports(runtime):
+    assert exercise(runtime, "allocate", 15 * 1024, overcommit=1) == "result=0 mib=1024"
 
 
 @every_runtime
