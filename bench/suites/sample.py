@@ -1,170 +1,197 @@
 """Runs a seeded sample of each of Debian's ROCm test packages on the software GPU, and prints a table.
 
-Each test has a process of its own. A run that was stopped goes on where it was.
+The tests run under hiperr, whose findings and gaps are counted. A run that was stopped goes on where it was.
 """
 
 import argparse
 import json
 import random
-import re
 import sys
-from collections import Counter
+import uuid
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from itertools import zip_longest
 from pathlib import Path
 from statistics import median
 
-from support import harness
+from bench.suites.catalogue import FOLDERS, LIBRARIES, SUITES, Setup
+from bench.suites.programs import FAILED, PASSED, SKIPPED, TOO_SLOW, run_tests
 
-from bench.suites.gtest import Result, list_tests, run_test
-
-OUTCOMES = ["passed", "skipped", "failed", "too slow"]
-
-
-@dataclass(frozen=True)
-class Suite:
-    library: str
-    version: str
-    packages: tuple
-    sample_size: int
-
-    def __str__(self):
-        return f"{self.library}-{self.version}"
-
-    def commands(self, packages):
-        """The command that starts each of its programs, by the program's name."""
-        folder = packages / str(self) / "usr"
-        runner = [harness.BUILD / "runtimes" / self.version.split(".")[0] / "run"]
-        libraries = [word for path in folder.glob("lib/*/lib*.so.?") for word in ("--preload", path)]
-        return {
-            path.name: [*runner, *libraries, path] for path in sorted(folder.glob("libexec/rocm/*/test_*"))
-        }
-
-
-SUITES = {
-    str(suite): suite
-    for suite in [
-        Suite("rocprim", "6.4.3", ("librocprim-tests",), 200),
-        Suite("hipcub", "6.4.3", ("libhipcub-tests",), 200),
-        Suite("rocrand", "6.4.3", ("librocrand1-tests", "librocrand1"), 200),
-        Suite("rocrand", "7.2.4", ("librocrand1-tests", "librocrand1"), 100),
-        Suite("rocprim", "7.2.4", ("librocprim-tests",), 0),
-    ]
-}
+OUTCOMES = [PASSED, SKIPPED, FAILED, TOO_SLOW]
+TESTS_PER_PROCESS = 100
 
 
 @dataclass
-class Test:
-    name: str  # SUITE/PROGRAM/TEST
-    command: list
+class Result:
+    outcome: str
+    seconds: float
+    process: str  # the stem of its log and of hiperr's report
 
 
-def positive(text):
+class Sample:
+    """One suite on one target. Its results are a line of JSON for each run of a test; the last counts."""
+
+    def __init__(self, name: str, target: str, options: argparse.Namespace) -> None:
+        self.name, self.target, self.options = name, target, options
+        self.folder: Path = options.results.absolute() / f"{name}-{target}{'-races' * options.races}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.file = self.folder / f"results-{options.limit}s.jsonl"
+        lines = self.file.read_text().splitlines() if self.file.exists() else []
+        self.results = {test: Result(**result) for test, result in map(json.loads, lines)}
+
+        self.programs = SUITES[name].programs(self.setup())
+        self.all_tests = self.list_tests()
+        self.tests = random.Random(options.seed).sample(self.all_tests, len(self.all_tests))
+        del self.tests[options.count or SUITES[name].sample_size :]
+
+    def setup(self) -> Setup:
+        suite, build = SUITES[self.name], self.options.build.absolute()
+        folders = [self.options.packages.absolute() / folder for folder in suite.folders]
+        hip = build / "runtimes" / suite.hip
+        fetched = (hip / "libamdhip64.so").resolve().parent
+        paths = [folder / LIBRARIES / below for folder in folders for below in ("", "openblas-serial")]
+        paths += [hip, build / "lib/hiperr/softgpu", fetched]
+        loader = [str(fetched / "ld-linux-x86-64.so.2"), "--library-path", ":".join(map(str, paths))]
+        return Setup(folders, [f"SOFTHSA_ISA={self.target}", *loader], self.folder, self.options.seed)
+
+    def list_tests(self) -> list[str]:
+        """Each as PROGRAM/TEST."""
+        file = self.folder / f"tests-{self.options.seed}.txt"
+        if not file.exists():
+            tests = [
+                f"{name}/{test}" for name, program in self.programs.items() for test in program.list_tests()
+            ]
+            if not tests:
+                raise SystemExit(f"{self.name} lists no tests on {self.target}")
+            file.write_text("\n".join(tests))
+        return [test for test in file.read_text().splitlines() if self.options.filter in test]
+
+    def batches(self) -> list[tuple[str, list[str]]]:
+        """The tests that are still to run, by program."""
+        retry = self.options.retry
+        due = {test for test in self.tests if test not in self.results or self.results[test].outcome in retry}
+        by_program = defaultdict(list)
+        for program, _, test in (test.partition("/") for test in self.all_tests if test in due):
+            by_program[program].append(test)
+        return [
+            (program, tests[first : first + TESTS_PER_PROCESS])
+            for program, tests in by_program.items()
+            for first in range(0, len(tests), TESTS_PER_PROCESS)
+        ]
+
+    def run(self, program: str, tests: list[str]) -> None:
+        while tests:
+            stem = self.folder / uuid.uuid4().hex[:8]
+            launcher = [str(self.options.build / "bin/hiperr"), "run", "--soft-gpu", "--json", f"{stem}.json"]
+            launcher += ["--races"] * self.options.races + ["--"]
+            ended = run_tests(
+                launcher, self.programs[program], tests, self.options.limit, Path(f"{stem}.log")
+            )
+            for test, (outcome, seconds) in ended.items():
+                name = f"{program}/{test}"
+                self.results[name] = Result(outcome, seconds, stem.name)
+                with self.file.open("a") as file:
+                    file.write(json.dumps([name, asdict(self.results[name])]) + "\n")
+                print(f"{outcome:8} {seconds:6.2f} s  {self.name}/{name}", file=sys.stderr)
+            tests = [test for test in tests if test not in ended]
+
+    def reported(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The findings and the gaps in the processes that ran these tests, each with the file that has it."""
+        findings: dict[str, str] = {}
+        gaps: dict[str, str] = {}
+        for process in sorted({self.results[test].process for test in self.tests}):
+            file = self.folder / f"{process}.json"
+            report = json.loads(file.read_text())
+            findings |= {f"{found['kind']} {found['fingerprint']}": str(file) for found in report["findings"]}
+            gaps |= {f"gap {gap['cause']}": str(file) for gap in report["gaps"]}
+        return findings, gaps
+
+    def row(self) -> list[object]:
+        results = [self.results[test] for test in self.tests]
+        counts = Counter(result.outcome for result in results)
+        seconds = median(result.seconds for result in results)
+        outcomes = [counts[outcome] for outcome in OUTCOMES]
+        return [
+            self.name,
+            self.target,
+            len(results),
+            *outcomes,
+            f"{seconds:.1f} s",
+            *map(len, self.reported()),
+        ]
+
+    def print_details(self) -> None:
+        for test in sorted(self.tests):
+            result = self.results[test]
+            if result.outcome in (FAILED, TOO_SLOW):
+                print(f"{result.outcome}: {self.name}/{test}, in {self.folder / result.process}.log")
+        for reported in self.reported():
+            for what, file in reported.items():
+                print(f"{what}, in {file}")
+
+    def went_wrong(self) -> bool:
+        return any(self.results[test].outcome == FAILED for test in self.tests) or bool(self.reported()[1])
+
+
+def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError
     return int(text)
 
 
-def parse_arguments():
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/suites", description=__doc__)
     add = parser.add_argument
-    add("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default all but the last")
+    add(
+        "suites",
+        nargs="*",
+        metavar="SUITE",
+        help=f"of {', '.join(SUITES)}; by default all but those of 7.2.4",
+    )
+    add("--target", action="append", help="the card, which may be given several times (default: gfx90a)")
+    add("--races", action="store_true", help="also look for races")
     add("--count", type=positive, help="tests from each suite; a smaller sample is the start of a larger")
     add("--seed", type=int, default=1)
+    add("--filter", default="", metavar="TEXT", help="draw only from the tests whose names hold this")
     add("--limit", type=positive, default=60, help="seconds of processor time for a test (default: 60)")
-    add("--jobs", type=positive, default=1, help="tests at a time (default: 1)")
-    add("--results", type=Path, default=harness.BUILD / "suites", help="the folder for results and logs")
-    add("--retry", choices=["failed", "too slow"], action="append", default=[], help="run these again")
-    add("--records", type=Path, help="preload libhiperr.so, and keep its records in RECORDS/SUITE/PROGRAM")
+    add("--jobs", type=positive, default=1, help="processes at a time (default: 1)")
+    add("--results", type=Path, help="the folder for results, logs and reports (default: build/suites)")
+    add("--retry", choices=[FAILED, TOO_SLOW], action="append", default=[], help="run these again")
+    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     add("--packages", type=Path, required=True, help=argparse.SUPPRESS)
     add("--list-missing", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {unknown.pop()}; there are {', '.join(SUITES)}")
-    options.suites = [suite for name, suite in SUITES.items() if name in options.suites] or [
-        suite for suite in SUITES.values() if suite.sample_size
-    ]
+    options.suites = options.suites or [name for name, suite in SUITES.items() if suite.by_default]
+    options.results = options.results or options.build / "suites"
     return options
 
 
-def watched(command, records, name):
-    if not records:
-        return command
-    return [
-        "env",
-        f"LD_PRELOAD={harness.LIBRARY}",
-        f"HIPERR_RECORD_DIR={records.absolute() / name}",
-        *command,
-    ]
-
-
-def draw(suite, options):
-    """How many tests the suite has, and the sample."""
-    tests = [
-        Test(f"{suite}/{program}/{test}", watched(command, options.records, f"{suite}/{program}"))
-        for program, command in suite.commands(options.packages).items()
-        for test in list_tests(command)
-    ]
-    if not tests:
-        raise SystemExit(f"{options.packages / str(suite)} holds no tests")
-    random.Random(options.seed).shuffle(tests)
-    return len(tests), tests[: options.count or suite.sample_size or 100]
-
-
-class Results:
-    """A line of JSON for each run of a test, of which the last counts, and a log if it went wrong."""
-
-    def __init__(self, folder, limit):
-        folder.mkdir(parents=True, exist_ok=True)
-        self.folder, self.limit, self.file = folder, limit, folder / f"results-{limit}s.jsonl"
-        lines = self.file.read_text().splitlines() if self.file.exists() else []
-        self.known = {name: Result(**result) for name, result in map(json.loads, lines)}
-
-    def run(self, test):
-        log = self.folder / (re.sub(r"[^\w.-]", "_", test.name)[:240] + ".log")
-        result = self.known[test.name] = run_test(test.command, test.name.split("/", 2)[2], self.limit, log)
-        if result.outcome in ("passed", "skipped"):
-            log.unlink()
-        with self.file.open("a") as file:
-            file.write(json.dumps([test.name, asdict(result)]) + "\n")
-        print(f"{result.outcome:8} {result.seconds:6.2f} s  {test.name}", file=sys.stderr)
-
-
-def print_table(samples, known):
-    print("| Suite | Tests | Sampled | Passed | Skipped | Failed | Too slow | Passed or skipped | Median |")
-    print("|---" * 9 + "|")
-    for suite, (total, tests) in samples.items():
-        results = [known[test.name] for test in tests]
-        counts = Counter(result.outcome for result in results)
-        share = (counts["passed"] + counts["skipped"]) / len(tests)
-        seconds = median(result.seconds for result in results)
-        cells = [suite, f"{total:,}", len(tests), *(counts[outcome] for outcome in OUTCOMES)]
-        print("| " + " | ".join(map(str, cells)) + f" | {share:.1%} | {seconds:.1f} s |")
-
-
-def main():
+def main() -> int:
     options = parse_arguments()
     if options.list_missing:
-        for suite in options.suites:
-            if not (options.packages / str(suite) / "complete").exists():
-                print(suite, *(f"{package}={suite.version}-*" for package in suite.packages))
+        for folder in {folder: 0 for name in options.suites for folder in SUITES[name].folders}:
+            if not (options.packages / folder / "complete").exists():
+                print(folder, *FOLDERS[folder])
         return 0
 
-    samples = {suite: draw(suite, options) for suite in options.suites}
-    # The suites take turns, so that a stopped run has a fair sample of each.
-    tests = [test for turn in zip_longest(*(tests for _, tests in samples.values())) for test in turn if test]
-    results = Results(options.results, options.limit)
-    settled = {name for name, result in results.known.items() if result.outcome not in options.retry}
+    samples = [
+        Sample(name, target, options) for target in options.target or ["gfx90a"] for name in options.suites
+    ]
+    if empty := [sample.name for sample in samples if not sample.tests]:
+        raise SystemExit(f"no test of {empty[0]} has '{options.filter}' in its name")
     with ThreadPoolExecutor(options.jobs) as pool:
-        list(pool.map(results.run, [test for test in tests if test.name not in settled]))
+        work = [(sample, *batch) for sample in samples for batch in sample.batches()]
+        list(pool.map(lambda job: Sample.run(*job), work))
 
-    print_table(samples, results.known)
-    outcomes = sorted((results.known[test.name].outcome, test.name) for test in tests)
-    for outcome, name in outcomes:
-        if outcome in ("failed", "too slow"):
-            print(f"{outcome}: {name}")
-    return int(any(outcome == "failed" for outcome, _ in outcomes))
+    print("| Suite | Target | Sampled | Passed | Skipped | Failed | Too slow | Median | Findings | Gaps |")
+    print("|---" * 10 + "|")
+    for sample in samples:
+        print("| " + " | ".join(map(str, sample.row())) + " |")
+    for sample in samples:
+        sample.print_details()
+    return int(any(sample.went_wrong() for sample in samples))
 
 
 if __name__ == "__main__":
