@@ -160,8 +160,8 @@ static bool registers_device_code(const struct dl_phdr_info *module) {
     }
   }
   // The loader has added the module's address to the table's, unless it could not write there.
-  return memmem((char *)(names < module->dlpi_addr ? module->dlpi_addr + names : names), size, name,
-                sizeof name);
+  return names && memmem((char *)(names < module->dlpi_addr ? module->dlpi_addr + names : names), size, name,
+                         sizeof name);
 }
 
 static bool add_if_fat_binary(const struct dl_phdr_info *module, const char *at, struct bundle_list *list) {

@@ -125,7 +125,7 @@ static struct card decide(const struct choice *choice, const struct settings *se
 
   char *why = card.why_kernels_are_skipped;
   if (!settings->execute)
-    strcpy(why, "SOFTHSA_EXECUTE is 0");
+    snprintf(why, sizeof card.why_kernels_are_skipped, "SOFTHSA_EXECUTE is 0");
   else if (!card.target)
     snprintf(why, sizeof card.why_kernels_are_skipped, "the software GPU does not execute %s", card.isa);
   return card;
@@ -183,9 +183,9 @@ void softhsa_ask(const void *bundles, size_t size, struct softhsa_answer *answer
   list_cards(&choice, asked.isa);
   bundles_visit_section(bundles, size, narrow, &choice);
   struct card card = decide(&choice, &asked);
-  strcpy(answer->target, card.isa);
-  strcpy(answer->skipped, card.why_kernels_are_skipped);
-  strcpy(answer->has, choice.targets);
+  snprintf(answer->target, sizeof answer->target, "%s", card.isa);
+  snprintf(answer->skipped, sizeof answer->skipped, "%s", card.why_kernels_are_skipped);
+  snprintf(answer->has, sizeof answer->has, "%s", choice.targets);
   list_executed(answer->executes, sizeof answer->executes);
   answer->fits = choice.fits || (!*asked.isa && !card.target);
 }

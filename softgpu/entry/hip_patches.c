@@ -29,9 +29,15 @@ void patch_yielding(uintptr_t base, const uintptr_t dynamic[DT_NUM]) {
   const char *names = (const char *)dynamic[DT_STRTAB];
   for (size_t i = 0; i < dynamic[DT_PLTRELSZ] / sizeof *calls; i++) {
     int (**slot)(void) = (int (**)(void))(base + calls[i].r_offset);
-    if (strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, "sched_yield") == 0 &&
-        mprotect((void *)page_start(slot), PAGE_BYTES, PROT_READ | PROT_WRITE) == 0)
+    if (strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, "sched_yield") != 0)
+      continue;
+    void *page = (void *)page_start(slot);
+    if (host_allows((uintptr_t)slot, true)) {
       *slot = yield_to_kernels;
+    } else if (mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE) == 0) {
+      *slot = yield_to_kernels;
+      mprotect(page, PAGE_BYTES, PROT_READ);
+    }
   }
 }
 

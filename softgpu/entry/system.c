@@ -22,7 +22,7 @@ static void start(void) {
 // HIP cannot be asked for its release while it starts, but each release adds a version of its symbols.
 static bool is_hip_before(const uintptr_t dynamic[DT_NUM], const char *version) {
   const char *names = (const char *)dynamic[DT_STRTAB];
-  return memmem(names, dynamic[DT_STRSZ], "hip_4.2", sizeof "hip_4.2") &&
+  return names && memmem(names, dynamic[DT_STRSZ], "hip_4.2", sizeof "hip_4.2") &&
          !memmem(names, dynamic[DT_STRSZ], version, strlen(version) + 1);
 }
 

@@ -6,24 +6,9 @@
 #include "softgpu/base/agents.h"
 #include "softgpu/card/card.h"
 
-#include <errno.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 // How far an index can plausibly take a pointer from null, and from an allocation.
 #define NEAR_NULL (UINT64_C(1) << 30)
 #define NEAR_AN_ALLOCATION (UINT64_C(1) << 40)
-
-// To find out without a SIGSEGV, this asks Linux for a futex operation that reads the word, or that ORs 0
-// into it.
-static bool host_allows(uint64_t address, bool to_write) {
-  const int unused = 0, operation = (to_write ? FUTEX_WAKE_OP : FUTEX_CMP_REQUEUE) | FUTEX_PRIVATE_FLAG;
-  const uint64_t word = address & ~3ULL;
-  return syscall(SYS_futex, to_write ? (uintptr_t)&unused : word, operation, 0, 0L,
-                 to_write ? word : (uintptr_t)&unused, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
-         errno != EFAULT;
-}
 
 static bool is_hosts_own(uint64_t address, bool to_write) {
   return !pages_are_in_a_zone(address) && host_allows(address, to_write);

@@ -51,7 +51,7 @@ static struct value member(const uint8_t *map, const char *key) {
   for (uint64_t left = value_at(map).number; left; left--, at = after(after(at)))
     if (equals(value_at(at), key))
       return value_at(after(at));
-  return (struct value){NUMBER};
+  return (struct value){.type = NUMBER};
 }
 
 static char type_letter(const uint8_t *argument) {
@@ -81,7 +81,8 @@ static bool list_arguments(struct value arguments, struct argument_list *list) {
 }
 
 bool metadata_arguments(const struct image *image, const char *symbol, struct argument_list *list) {
-  struct value kernels = image->metadata ? member(image->metadata, "amdhsa.kernels") : (struct value){NUMBER};
+  struct value kernels =
+      image->metadata ? member(image->metadata, "amdhsa.kernels") : (struct value){.type = NUMBER};
   const uint8_t *kernel = kernels.rest;
   for (uint64_t left = kernels.number; left; left--, kernel = after(kernel))
     if (equals(member(kernel, ".symbol"), symbol))

@@ -5,8 +5,12 @@
 #include "softgpu/base/agents.h"
 #include "softgpu/base/objects.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 // Below this, giving the contents back to Linux costs more than it saves.
 enum { RELEASED_FROM_BYTES = 64 << 10 };
@@ -37,6 +41,16 @@ struct spare {
 static STAILQ_HEAD(, spare) quarantine = STAILQ_HEAD_INITIALIZER(quarantine);
 static size_t quarantine_length, quarantine_bytes;
 static struct spare *spares[AGENT_LIMIT][64]; // a stack for each power of two
+
+// To find out without a SIGSEGV, this asks Linux for a futex operation that reads the word, or that ORs 0
+// into it.
+bool host_allows(uint64_t address, bool to_write) {
+  const int unused = 0, operation = (to_write ? FUTEX_WAKE_OP : FUTEX_CMP_REQUEUE) | FUTEX_PRIVATE_FLAG;
+  const uint64_t word = address & ~3ULL;
+  return syscall(SYS_futex, to_write ? (uintptr_t)&unused : word, operation, 0, 0L,
+                 to_write ? word : (uintptr_t)&unused, FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
+         errno != EFAULT;
+}
 
 void *pages_next_address(hsa_agent_t agent, size_t size) {
   static uint64_t used[AGENT_LIMIT];

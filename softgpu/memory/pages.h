@@ -26,6 +26,9 @@ static inline char *host_pointer(uint64_t device_address) {
   return (char *)(device_address < 2 * PINNED_ALIAS ? device_address & ~PINNED_ALIAS : device_address);
 }
 
+// Whether this process could read or write at an address.
+bool host_allows(uint64_t address, bool to_write);
+
 // Whether an address is among those that are set aside for allocations, used or not.
 bool pages_are_in_a_zone(uint64_t address);
 

@@ -13,7 +13,7 @@ enum { FIRST_PROGRESS_SECONDS = 10 };
 enum { NAP_NANOSECONDS = 50000 };
 
 static TAILQ_HEAD(, kernel_run) runs = TAILQ_HEAD_INITIALIZER(runs);
-static uint64_t instructions;
+static uint64_t instructions, blocks; // of the kernels that have ended
 
 static bool find_range(void *context, uint64_t address, bool to_write, struct accessible_range *range) {
   const struct kernel_run *run = context;
@@ -99,6 +99,7 @@ static bool end_if_due(struct kernel_run *run) {
   log_line("%s ended after %" PRIu64 " wave-instructions", run->dispatch.kernel->name,
            grid_instruction_count(run->grid));
   instructions += grid_instruction_count(run->grid);
+  blocks += grid_ended_count(run->grid);
   TAILQ_REMOVE(&runs, run, link);
   events_forget(&run->dispatch);
   grid_destroy(run->grid);
@@ -178,6 +179,13 @@ bool kernels_are_running(void) {
 
 uint64_t kernels_instruction_count(void) {
   return instructions;
+}
+
+uint64_t kernels_block_count(void) {
+  uint64_t count = blocks;
+  for (const struct kernel_run *run = TAILQ_FIRST(&runs); run; run = TAILQ_NEXT(run, link))
+    count += grid_ended_count(run->grid);
+  return count;
 }
 
 void kernel_runs_forget_threads(void) {

@@ -44,4 +44,5 @@ bool kernel_run_slice(struct kernel_run *run);
 
 bool kernels_are_running(void);
 uint64_t kernels_instruction_count(void); // of those that have ended
+uint64_t kernels_block_count(void);       // the blocks that have ended, of any kernel
 void kernel_runs_forget_threads(void);    // in the child of a fork

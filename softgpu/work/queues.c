@@ -154,6 +154,8 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
                               uint32_t private_segment_size, uint32_t group_segment_size,
                               hsa_queue_t **created) {
   static uint64_t next_id;
+  if (!size)
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
   union packet *ring = allocated(aligned_alloc(PAGE_BYTES, whole_pages(size * sizeof *ring)));
   for (uint32_t i = 0; i < size; i++)
     ring[i] = (union packet){.barrier.header = HSA_PACKET_TYPE_INVALID};
@@ -185,7 +187,7 @@ hsa_status_t create_queues(hsa_agent_t agent, struct queue_request *requests, ui
     if (request->version == 1 && request->engine == COMPUTE_ENGINE)
       hsa_queue_create(agent, request->bytes / sizeof(union packet), request->type, request->callback,
                        request->data, 0, 0, &request->created);
-    else
+    if (!request->created)
       status = HSA_STATUS_ERROR_INVALID_QUEUE_CREATION;
   }
   return status;

@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-// How long exit waits, as a kernel or a callback of the program's may never end.
+// How long exit waits with no block ending, as a kernel or a callback of the program's may never end.
 enum { LONGEST_DRAIN_SECONDS = 2 };
 
 static pthread_cond_t worker_wanted = PTHREAD_COND_INITIALIZER;
@@ -103,25 +103,26 @@ void scheduler_hold(bool on) {
   monitor_unlock();
 }
 
-static void wait_while(bool (*busy)(void)) {
-  uint64_t end = nanoseconds_now() + (uint64_t)LONGEST_DRAIN_SECONDS * NANOSECONDS_PER_SECOND;
-  while (busy() && nanoseconds_now() < end)
+static void wait_while_busy(void) {
+  uint64_t last_progress = nanoseconds_now(), blocks = kernels_block_count();
+  while ((kernels_are_running() || handlers_are_due()) &&
+         nanoseconds_now() - last_progress < (uint64_t)LONGEST_DRAIN_SECONDS * NANOSECONDS_PER_SECOND) {
     scheduler_wait(NANOSECONDS_PER_SECOND);
-}
-
-static bool is_busy(void) {
-  return kernels_are_running() || handlers_are_due();
+    if (blocks != kernels_block_count())
+      last_progress = nanoseconds_now();
+    blocks = kernels_block_count();
+  }
 }
 
 // Runs before HIP's destructors, which free what handlers use and would wait for a kernel for ever.
 // Work that is submitted later in the exit registers this anew.
 static void drain(void) {
   monitor_lock();
-  wait_while(is_busy);
+  wait_while_busy();
   if (kernels_are_running()) {
     queues_interrupt("the process is ending");
     scheduler_run();
-    wait_while(is_busy);
+    wait_while_busy();
   }
   // After a fault, HIP's destructors do not wait for the handlers that they add.
   if (fault_has_occurred())

@@ -64,6 +64,14 @@ __global__ void wait_until_released(Flags *flags) {
   }
 }
 
+// Each block lasts until the host has counted past it, and the last one faults.
+__global__ void fault_after_a_while(Flags *flags, int *nowhere) {
+  while (flags->released <= static_cast<int>(blockIdx.x)) {
+  }
+  if (blockIdx.x == gridDim.x - 1)
+    *nowhere = 1;
+}
+
 __global__ void release(Flags *flags) {
   flags->released = 1;
 }
@@ -455,6 +463,15 @@ void leave_running() {
   start_waiting(new_flags());
 }
 
+void leave_running_into_a_fault() {
+  Flags *flags = new_flags();
+  fault_after_a_while<<<30, 1>>>(flags, nullptr);
+  std::thread([flags] {
+    while (flags->released < 30 && usleep(100000) == 0)
+      flags->released = flags->released + 1;
+  }).detach();
+}
+
 void launch_during_exit() {
   static void *memory = allocate(MiB);
   atexit([] { require_counting(memory); });
@@ -509,6 +526,7 @@ int main(int argc, char **argv) {
       {"no-instruction", no_instruction},
       {"interrupt", interrupt},
       {"leave-running", leave_running},
+      {"leave-running-into-a-fault", leave_running_into_a_fault},
       {"launch-during-exit", launch_during_exit},
       {"fork", fork_beside_a_kernel},
   };
