@@ -6,8 +6,9 @@ function(interpreter_target name)
 endfunction()
 
 add_library(hiperr_interpreter STATIC
-  address_space.c decoded_code.c disassembler.c grid.c instruction.c kernel.c opcodes.c targets.c translation.c
-  wave.c  workgroup.c)
+  address_space.c decoded_code.c decoder.c disassembler.c grid.c instruction.c kernel.c opcodes.c targets.c
+  translation.c turn.c wave.c workgroup.c
+  checks/bounds.c checks/lds_log.c checks/polls.c checks/races.c)
 interpreter_target(hiperr_interpreter)
 target_link_libraries(hiperr_interpreter PRIVATE m pthread ${CMAKE_DL_LIBS})
 
@@ -26,11 +27,12 @@ function(add_families kind)
 endfunction()
 
 add_families(common SOURCES
-  accesses.c atomics.c control.c lds.c memory.c modifiers.c packed.c scalar.c scalar_memory.c shuffles.c status.c)
+  accesses.c atomics.c control.c lds.c matrix_shapes.c memory.c modifiers.c packed.c scalar.c scalar_floats.c scalar_memory.c
+  shuffles.c status.c)
 
 set(loops_over_lanes
-  bits.c comparisons.c conversions.c division.c dot_products.c floats.c integers.c lanes.c matrices.c
-  transcendentals.c transfers.c)
+  bits.c comparisons.c conversions.c division.c dot_products.c floats.c integers.c lanes.c lds_watch.c
+  matrices.c transcendentals.c transfers.c)
 set(is_fast $<NOT:$<CONFIG:Debug>>)
 # Sanitizers take minutes to instrument these loops, which neither allocate nor lock. Nor need they be fast there.
 add_families(baseline SOURCES ${loops_over_lanes} OPTIONS $<${is_fast}:-ftree-vectorize> -fno-sanitize=all)

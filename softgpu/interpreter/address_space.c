@@ -1,69 +1,108 @@
 #include "address_space.h"
 
+#include "numbers.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { PACKET_SIZE = 64 };
 
-static bool find_window(const struct surroundings *group, uint64_t address, enum direction direction,
-                        struct window *found) {
-  const struct launch *launch = group->launch;
-  if (address >> 32 == SHARED_APERTURE_HIGH) {
-    *found = (struct window){lds_address(0), group->lds_size, group->lds};
-    return window_holds(found, address, 1);
-  }
-  if (address >> 32 == PRIVATE_APERTURE_HIGH)
-    return false;
-  for (int i = 0; i < WINDOWS; i++) {
-    *found = group->windows[direction][i];
-    if (window_holds(found, address, 1))
-      return true;
-  }
-  struct accessible_range range = {.start = (uintptr_t)launch->packet, .size = PACKET_SIZE};
-  bool reads_packet = address - range.start < range.size && direction == READ;
-  if (!reads_packet && !launch->find_range(launch->context, address, direction == WRITE, &range))
-    return false;
+// The window that holds an address of global memory: the step's own, or the one that is out of bounds. NULL
+// if nothing is mapped there.
+static const struct window *find_window(struct wave *wave, const struct step *step, uint64_t address,
+                                        enum direction direction) {
+  struct windows *windows = &wave->group->windows;
+  struct window *own = window_of(wave, step, direction), *outside = &windows->out_of_bounds[direction];
+  if (window_holds(own, address, 1))
+    return own;
+  for (int i = 0; i < WINDOWS; i++)
+    if (window_holds(&windows->in_bounds[direction][i], address, 1)) {
+      *own = windows->in_bounds[direction][i];
+      return own;
+    }
+  if (window_holds(outside, address, 1))
+    return outside;
+
+  const struct launch *launch = wave->group->launch;
+  struct accessible_range range = {0};
+  if (direction == READ && address - (uintptr_t)launch->packet < PACKET_SIZE)
+    range = (struct accessible_range){.start = (uintptr_t)launch->packet, .size = PACKET_SIZE};
+  else if (!launch->find_range(launch->context, address, direction == WRITE, &range))
+    return NULL;
+  struct window *found = range.is_out_of_bounds ? outside : own;
   *found = (struct window){range.start, range.size, range.host ? range.host : (char *)range.start};
-  return window_holds(found, address, 1);
+  return window_holds(found, address, 1) ? found : NULL;
 }
 
 bool move_window(struct wave *wave, const struct step *step, uint64_t address, enum direction direction) {
-  struct window found;
-  if (!find_window(wave->group, address, direction, &found))
-    return false;
-  *window_of(wave, step, direction) = found;
-  return true;
+  struct window *own = window_of(wave, step, direction);
+  if (address >> 32 != SHARED_APERTURE_HIGH)
+    return address >> 32 != PRIVATE_APERTURE_HIGH && find_window(wave, step, address, direction) == own;
+  *own = (struct window){lds_address(0), wave->group->lds_size, wave->group->lds};
+  return window_holds(own, address, 1);
 }
 
-static void refuse_access(struct wave *wave, const struct step *step, uint64_t address, unsigned size,
-                          enum direction direction, uint64_t refused) {
-  const char *verb = direction == WRITE ? "wrote" : "read", *unit = size == 1 ? "byte" : "bytes";
-  bool shared = address >> 32 == SHARED_APERTURE_HIGH;
-  if (shared || address >> 32 == PRIVATE_APERTURE_HIGH) {
-    wave_fault(wave, step, KERNEL_FAULT_APERTURE, "%s %u %s at offset %u of its %u bytes of %s", verb, size,
-               unit, (uint32_t)address, shared ? wave->group->lds_size : wave->group->scratch_size,
-               shared ? "LDS" : "scratch memory");
-    return;
-  }
-  wave->group->fault.address = refused;
-  wave_fault(wave, step, KERNEL_FAULT_MEMORY, "%s %u %s at 0x%" PRIx64, verb, size, unit, address);
+enum stop refuse_access(struct wave *wave, const struct step *step, const struct lane_access *access,
+                        enum kernel_fault_kind kind, const char *why) {
+  struct kernel_fault *fault = &wave->group->fault;
+  *fault = fault_of_access(wave, step, access, kind);
+  char place[64];
+  if (access->address >> 32 == PRIVATE_APERTURE_HIGH)
+    snprintf(place, sizeof place, "offset %u of its %u bytes of scratch memory", (uint32_t)access->address,
+             fault->limit);
+  else
+    snprintf(place, sizeof place, "0x%" PRIx64, access->address);
+  snprintf(fault->text, sizeof fault->text, "%s %u %s at %s%s", access->direction == WRITE ? "wrote" : "read",
+           access->size, access->size == 1 ? "byte" : "bytes", place, why);
+  return stop_at(wave, step, STOP_FAULT);
 }
 
-char *host_address(struct wave *wave, const struct step *step, uint64_t address, unsigned size,
-                   enum direction direction) {
-  const struct window *window = window_of(wave, step, direction);
-  // An access may straddle ranges that touch, as in memory that is mapped piece by piece.
-  uint64_t checked = address;
-  while (window_holds(window, checked, 1) || move_window(wave, step, checked, direction)) {
+// An access may straddle ranges that touch, as in memory that is mapped piece by piece.
+static char *global_bytes(struct wave *wave, const struct step *step, const struct lane_access *access) {
+  uint64_t checked = access->address;
+  bool is_outside = false;
+  for (const struct window *window; (window = find_window(wave, step, checked, access->direction));) {
+    if (!is_outside && window != window_of(wave, step, access->direction)) {
+      is_outside = true;
+      note_overrun(wave, step, access, checked);
+    }
     checked = window->start + window->size;
-    if (checked - address >= size)
-      return window->host + (int64_t)(address - window->start);
+    if (checked - access->address >= access->size)
+      return window->host + (int64_t)(access->address - window->start);
   }
-  refuse_access(wave, step, address, size, direction, checked);
+  refuse_access(wave, step, access, KERNEL_FAULT_MEMORY, "");
+  wave->group->fault.address = checked;
+  return NULL;
+}
+
+static void check_lds(struct wave *wave, const struct step *step, const struct lane_access *access) {
+  const uint64_t end = lds_address(wave->group->lds_size);
+  if (access->address + access->size > end)
+    note_overrun(wave, step, access, GREATER(access->address, end));
+}
+
+// Beyond what it has granted, a card reads zeros and drops what is written.
+static char *lds_bytes(struct wave *wave, uint32_t offset, unsigned size) {
+  if ((uint64_t)offset + size <= wave->group->lds_granted)
+    return wave->group->lds + offset;
+  return memset(wave->rows[ROW_SPARE], 0, size);
+}
+
+char *host_address(struct wave *wave, const struct step *step, const struct lane_access *access) {
+  if (access->address >> 32 == SHARED_APERTURE_HIGH) {
+    check_lds(wave, step, access);
+    return lds_bytes(wave, access->address, access->size);
+  }
+  if (access->address >> 32 != PRIVATE_APERTURE_HIGH)
+    return global_bytes(wave, step, access);
+  refuse_access(wave, step, access, KERNEL_FAULT_APERTURE, "");
   return NULL;
 }
 
 // Aligned accesses must be whole to other threads, which memcpy does not promise for a size that varies.
-static void copy(void *to, const void *from, unsigned size) {
+static void move_bytes(char *memory, char *buffer, unsigned size, enum direction direction) {
+  char *to = direction == WRITE ? memory : buffer;
+  const char *from = direction == WRITE ? buffer : memory;
   switch (size) {
   case 2: memcpy(to, from, 2); break;
   case 4: memcpy(to, from, 4); break;
@@ -73,25 +112,23 @@ static void copy(void *to, const void *from, unsigned size) {
   }
 }
 
-bool access_flat(struct wave *wave, const struct step *step, unsigned lane, uint64_t address, void *buffer,
-                 unsigned size, enum direction direction) {
-  uint64_t end = (uint64_t)(uint32_t)address + size;
-  if (address >> 32 == PRIVATE_APERTURE_HIGH && end <= wave->group->scratch_size) {
-    for (unsigned i = 0; i < size; i++) {
-      char *byte = wave->scratch + scratch_offset(address + i, lane), *own = (char *)buffer + i;
-      *(direction == WRITE ? byte : own) = *(direction == WRITE ? own : byte);
-    }
+bool access_flat(struct wave *wave, const struct step *step, const struct lane_access *access, void *buffer) {
+  const uint32_t offset = access->address, size = access->size;
+  if (access->address >> 32 == PRIVATE_APERTURE_HIGH &&
+      (uint64_t)offset + size <= wave->group->scratch_size) {
+    for (unsigned i = 0; i < size; i++)
+      move_bytes(wave->scratch + scratch_offset(offset + i, access->lane), (char *)buffer + i, 1,
+                 access->direction);
     return true;
   }
-  // The hardware reads zeros beyond the LDS, and correct programs do read a little too far.
-  if (address >> 32 == SHARED_APERTURE_HIGH && direction == READ && end > wave->group->lds_size) {
-    memset(buffer, 0, size);
-    if ((uint32_t)address < wave->group->lds_size)
-      memcpy(buffer, wave->group->lds + (uint32_t)address, wave->group->lds_size - (uint32_t)address);
+  if (access->address >> 32 == SHARED_APERTURE_HIGH) {
+    check_lds(wave, step, access);
+    for (unsigned i = 0, piece = LESSER(size, 4); i < size; i += piece)
+      move_bytes(lds_bytes(wave, offset + i, piece), (char *)buffer + i, piece, access->direction);
     return true;
   }
-  char *host = host_address(wave, step, address, size, direction);
+  char *host = host_address(wave, step, access);
   if (host)
-    copy(direction == WRITE ? host : buffer, direction == WRITE ? buffer : host, size);
+    move_bytes(host, buffer, size, access->direction);
   return host;
 }

@@ -1,5 +1,8 @@
 #include "decoded_code.h"
 
+#include "decoder.h"
+#include "targets.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +17,9 @@ static struct translation trace;
 struct decoded_code *decoded_code_create(const void *image, size_t size) {
   struct decoded_code *code = malloc(sizeof *code);
   if (code)
-    *code = (struct decoded_code){.image = image, .size = size < UINT32_MAX ? size : UINT32_MAX};
+    *code = (struct decoded_code){.image = image,
+                                  .size = size < UINT32_MAX ? size : UINT32_MAX,
+                                  .target = target_of_image(image, size)};
   return code;
 }
 
@@ -29,19 +34,46 @@ void decoded_code_destroy(struct decoded_code *code) {
   free(code);
 }
 
+const char *why_undecodable(const struct decoded_code *code) {
+  if (!code->target)
+    return "its code is for a target that is not built";
+  if (__atomic_load_n(&code->steps, __ATOMIC_ACQUIRE))
+    return NULL;
+  pthread_mutex_lock(&lock);
+  const char *reason = disassembler_open(code->target);
+  pthread_mutex_unlock(&lock);
+  return reason;
+}
+
 // Paths that never run are full of rare instructions, so these are refused only when a wave gets there.
 static enum stop refuse(struct wave *wave, const struct step *step) {
-  return wave_fault(wave, step, KERNEL_FAULT_INSTRUCTION, "reached an instruction that is not built");
+  return wave_fault(wave, step, KERNEL_FAULT_NOT_BUILT, "reached an instruction that is not built");
+}
+
+static bool translate(const struct instruction *instruction) {
+  trace.instruction = *instruction;
+  const struct opcode *opcode = opcode_for(instruction->name);
+  return opcode && opcode->translate(&trace, opcode) && !trace.refused &&
+         all_modifiers_taken(&trace.instruction);
+}
+
+// Both halves of a dual instruction read their sources before either writes.
+static void save_sources(struct instruction *second, const struct instruction *first) {
+  for (unsigned i = 1; i < second->operand_count; i++)
+    if (second->operands[i].kind == OPERAND_ROWS)
+      second->operands[i].first = emit_saved(&trace, second->operands[i].first, first->operands[0].first);
 }
 
 static void translate_instruction(const struct decoded_code *code) {
-  struct instruction *instruction = &trace.instruction;
-  size_t size = disassemble(code->image + trace.offset, code->size - trace.offset, instruction->text);
+  struct decoded decoded;
+  decode(code->target, code->image + trace.offset, code->size - trace.offset, &decoded);
   unsigned first_step = trace.step_count;
-  trace.next_offset = trace.offset + size;
+  trace.next_offset = trace.offset + decoded.size;
   trace.next_temporary = 0;
-  const struct opcode *opcode = size && instruction_parse(instruction) ? opcode_for(instruction->name) : NULL;
-  if (!opcode || !opcode->translate(&trace, opcode) || trace.refused || !all_modifiers_taken(instruction)) {
+  if (decoded.count == 2)
+    save_sources(&decoded.parts[1], &decoded.parts[0]);
+  if (!decoded.count || !translate(&decoded.parts[0]) ||
+      (decoded.count == 2 && !translate(&decoded.parts[1]))) {
     trace.step_count = first_step;
     trace.ended = true;
     emit(&trace, refuse);
@@ -56,13 +88,15 @@ static bool trace_is_long_enough(const struct decoded_code *code) {
   return !trace.indexed && code->steps[trace.offset / 4];
 }
 
-static const struct step *decode_trace(struct decoded_code *code, uint32_t offset) {
+static const struct step *decode_trace(struct decoded_code *code, uint32_t offset, bool checks_races) {
   struct {
     uint32_t offset, step;
   } entries[MAX_INSTRUCTIONS];
   unsigned entry_count = 0;
   memset(&trace, 0, offsetof(struct translation, steps));
   trace.image = (uintptr_t)code->image;
+  trace.target = code->target;
+  trace.checks_races = checks_races;
   trace.offset = offset;
   trace.allocations = &code->allocations;
   do {
@@ -76,7 +110,8 @@ static const struct step *decode_trace(struct decoded_code *code, uint32_t offse
   } while (!trace.ended && !trace_is_long_enough(code));
   if (!trace.ended) {
     trace.ordinal--; // the link is no instruction
-    emit(&trace, trace.indexed ? refuse : opcode_named("s_branch")->run)->parameter = trace.offset;
+    emit(&trace, trace.indexed ? refuse : opcode_named("s_branch")->run)->sources[0] =
+        constant_source(trace.offset);
   }
 
   struct step *steps = allocate_with_code(&code->allocations, trace.step_count * sizeof *steps);
@@ -93,7 +128,7 @@ static const struct step *known_steps(const struct decoded_code *code, uint32_t 
   return steps ? __atomic_load_n(&steps[offset / 4], __ATOMIC_ACQUIRE) : NULL;
 }
 
-const struct step *steps_at(struct decoded_code *code, uint32_t offset) {
+const struct step *steps_at(struct decoded_code *code, uint32_t offset, bool checks_races) {
   const struct step *found = known_steps(code, offset);
   if (found)
     return found;
@@ -104,7 +139,7 @@ const struct step *steps_at(struct decoded_code *code, uint32_t offset) {
     __atomic_store_n(&code->steps, calloc(code->size / 4 + 1, sizeof(void *)), __ATOMIC_RELEASE);
   found = known_steps(code, offset);
   if (!found && code->steps)
-    found = decode_trace(code, offset);
+    found = decode_trace(code, offset, checks_races);
   pthread_mutex_unlock(&lock);
   load_mxcsr(kernels_mode);
   return found;
@@ -114,7 +149,7 @@ void describe_instruction(const struct decoded_code *code, uint32_t offset,
                           char text[INSTRUCTION_TEXT_SIZE]) {
   pthread_mutex_lock(&lock);
   size_t available = code->size - offset;
-  if (!disassemble(code->image + offset, available, text)) {
+  if (!disassemble(code->target, code->image + offset, available, text)) {
     uint32_t word = 0;
     memcpy(&word, code->image + offset, available < sizeof word ? available : sizeof word);
     snprintf(text, INSTRUCTION_TEXT_SIZE, ".long 0x%08x", word);

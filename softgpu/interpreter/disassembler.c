@@ -1,8 +1,6 @@
 #include "disassembler.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,8 +17,7 @@ struct request {
 };
 
 static disassemble_function *disassemble_instruction;
-static uint64_t handle;
-static const char *failure;
+static uint64_t handles[UINT8_MAX + 1]; // by the target's machine
 
 static uint64_t read_bytes(uint64_t from, char *to, uint64_t size, void *context) {
   const struct request *request = context;
@@ -46,36 +43,36 @@ static void ignore_annotation(uint64_t address, void *context) {
 
 // The one that HIP has loaded comes first: two releases of LLVM in one process do not mix.
 static void *open_comgr(void) {
-  static const char *const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
-  static const int modes[] = {RTLD_LAZY | RTLD_NOLOAD, RTLD_LAZY};
-  void *library = NULL;
-  for (int i = 0; i < 4 && !library; i++)
-    library = dlopen(names[i % 2], modes[i / 2]);
+  static const char *const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"};
+  static void *library;
+  for (int is_loaded = 1; is_loaded >= 0; is_loaded--)
+    for (size_t i = 0; i < sizeof names / sizeof *names && !library; i++)
+      library = dlopen(names[i], RTLD_LAZY | (is_loaded ? RTLD_NOLOAD : 0));
   return library;
 }
 
-static void open_once(void) {
+const char *disassembler_open(const struct target *target) {
+  uint64_t *handle = &handles[target->machine];
+  if (*handle)
+    return NULL;
   void *library = open_comgr();
-  if (!library) {
-    failure = "neither libamd_comgr.so.3 nor libamd_comgr.so.2 can be loaded";
-    return;
-  }
+  if (!library)
+    return "libamd_comgr, which decodes it, cannot be loaded";
   create_function *create = (create_function *)dlsym(library, "amd_comgr_create_disassembly_info");
   disassemble_instruction = (disassemble_function *)dlsym(library, "amd_comgr_disassemble_instruction");
-  if (!create || !disassemble_instruction ||
-      create("amdgcn-amd-amdhsa--gfx90a", read_bytes, keep_text, ignore_annotation, &handle) != 0)
-    failure = "this comgr cannot disassemble gfx90a code";
+  char isa[64];
+  snprintf(isa, sizeof isa, "amdgcn-amd-amdhsa--%s", target->name);
+  if (create && disassemble_instruction && create(isa, read_bytes, keep_text, ignore_annotation, handle) == 0)
+    return NULL;
+  return "this libamd_comgr is too old to decode its target";
 }
 
-const char *disassembler_open(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, open_once);
-  return failure;
-}
-
-size_t disassemble(const char *bytes, size_t available, char text[INSTRUCTION_TEXT_SIZE]) {
+size_t disassemble(const struct target *target, const void *bytes, size_t available,
+                   char text[INSTRUCTION_TEXT_SIZE]) {
   struct request request = {bytes, available, text};
   uint64_t size = 0;
   text[0] = '\0';
-  return disassemble_instruction(handle, 0, &request, &size) == 0 ? size : 0;
+  if (disassembler_open(target) || disassemble_instruction(handles[target->machine], 0, &request, &size) != 0)
+    return 0;
+  return size;
 }

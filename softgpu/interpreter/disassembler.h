@@ -1,13 +1,15 @@
 // Turns an instruction's bytes into assembly text, with the comgr library that HIP uses.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "interpreter.h"
 
 enum { INSTRUCTION_TEXT_SIZE = 200 };
 
-// Loads comgr at the first call. NULL if that worked, and otherwise the reason.
-const char *disassembler_open(void);
+// One thread at a time may call these.
 
-// The instruction's size, or 0 if the bytes are none. One thread at a time may call this.
-size_t disassemble(const char *bytes, size_t available, char text[INSTRUCTION_TEXT_SIZE]);
+// Loads comgr at the first call. NULL if it can disassemble the target's code, and otherwise the reason.
+const char *disassembler_open(const struct target *target);
+
+// The instruction's size, or 0 if the bytes are none.
+size_t disassemble(const struct target *target, const void *bytes, size_t available,
+                   char text[INSTRUCTION_TEXT_SIZE]);

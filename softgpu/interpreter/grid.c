@@ -17,12 +17,12 @@ enum {
   BATCH_INSTRUCTIONS = 2048, // short workgroups are claimed this much at a time, to spare the shared counter
   START_COST = 16,           // of a workgroup, in instructions
   MAX_RESIDENT_WAVES = 16384,
-  PATIENCE = 16, // waits in a row, beyond one for each parked workgroup, that end a slice
+  MAX_WAITS = 16, // waits in a row, beyond one for each parked workgroup, that end a slice
 };
 
 struct grid { // NOLINT(clang-analyzer-optin.performance.Padding): what threads write has its own cache line
   struct kernel kernel;
-  uint64_t gws_barriers[GWS_BARRIERS];
+  struct grid_shared shared;
   struct kernel_fault fault;
   atomic_bool faulted;
   atomic_uint parked_count;
@@ -52,9 +52,9 @@ static void set_fault(struct grid *grid, const struct kernel_fault *fault) {
   pthread_mutex_unlock(&grid->lock);
 }
 
-static void refuse_launch(struct grid *grid, const char *reason) {
-  struct kernel_fault fault = {.kind = KERNEL_FAULT_LAUNCH};
-  snprintf(fault.text, sizeof fault.text, "cannot start: %s", reason);
+static void refuse_launch(struct grid *grid, struct refusal refusal) {
+  struct kernel_fault fault = {.kind = refusal.kind};
+  snprintf(fault.text, sizeof fault.text, "cannot start: %s", refusal.reason);
   set_fault(grid, &fault);
 }
 
@@ -63,8 +63,8 @@ struct grid *grid_create(const struct launch *launch) {
   if (!grid)
     return NULL;
   *grid = (struct grid){.lock = PTHREAD_MUTEX_INITIALIZER, .parked_end = &grid->parked};
-  const char *refusal = kernel_prepare(&grid->kernel, launch);
-  if (refusal)
+  struct refusal refusal = kernel_prepare(&grid->kernel, launch);
+  if (refusal.reason)
     refuse_launch(grid, refusal);
   return grid;
 }
@@ -104,17 +104,16 @@ static struct workgroup *unpark(struct grid *grid, bool stalled) {
   }
   pthread_mutex_unlock(&grid->lock);
   if (workgroup) // the host may have freed memory meanwhile
-    memset(workgroup->surroundings.windows, 0, sizeof workgroup->surroundings.windows);
+    memset(&workgroup->shared.windows, 0, sizeof workgroup->shared.windows);
   return workgroup;
 }
 
-static struct workgroup *house(struct slice *slice, uint64_t index, uint64_t end) {
+static struct workgroup *workgroup_for(struct slice *slice, uint64_t index, uint64_t end) {
   struct grid *grid = slice->grid;
-  struct workgroup *workgroup =
-      slice->idle ? slice->idle : workgroup_acquire(&grid->kernel, grid->gws_barriers);
+  struct workgroup *workgroup = slice->idle ? slice->idle : workgroup_acquire(&grid->kernel, &grid->shared);
   slice->idle = NULL;
   if (!workgroup) {
-    refuse_launch(grid, "the host is out of memory");
+    refuse_launch(grid, (struct refusal){KERNEL_FAULT_LAUNCH, "the host is out of memory"});
     return NULL;
   }
   workgroup->index = index;
@@ -129,7 +128,7 @@ static struct workgroup *claim(struct slice *slice) {
     return NULL;
   slice->progressed = true;
   slice->waits = 0;
-  return house(slice, first, LESSER(first + slice->batch, count));
+  return workgroup_for(slice, first, LESSER(first + slice->batch, count));
 }
 
 // The rest of its batch is parked apart, as the workgroup may be waiting for one of those.
@@ -137,7 +136,7 @@ static void set_aside(struct slice *slice, struct workgroup *workgroup) {
   uint64_t rest = workgroup->index + 1, end = workgroup->end;
   workgroup->end = rest;
   park(slice->grid, workgroup);
-  if (rest < end && (workgroup = house(slice, rest, end)))
+  if (rest < end && (workgroup = workgroup_for(slice, rest, end)))
     park(slice->grid, workgroup);
 }
 
@@ -157,7 +156,7 @@ static bool time_is_up(struct slice *slice) {
 
 static enum progress run_workgroup(struct slice *slice, struct workgroup *workgroup) {
   uint64_t before = slice->instructions;
-  bool resumed = workgroup->ready;
+  bool resumed = workgroup->shared.ready;
   enum progress progress;
   do
     progress = workgroup_run(workgroup, &slice->instructions, slice->instructions + CLOCK_INTERVAL);
@@ -178,7 +177,7 @@ static enum progress run_batch(struct slice *slice, struct workgroup *workgroup)
   slice->progressed |= progress != WORKGROUP_WAITING;
   slice->waits = progress == WORKGROUP_WAITING ? slice->waits + 1 : 0;
   if (progress == WORKGROUP_FAULTED)
-    set_fault(slice->grid, &workgroup->surroundings.fault);
+    set_fault(slice->grid, &workgroup->shared.fault);
   if (progress != WORKGROUP_ENDED) {
     set_aside(slice, workgroup);
   } else if (slice->idle) {
@@ -193,7 +192,7 @@ enum grid_state grid_run(struct grid *grid) {
   uint32_t callers_mode = _mm_getcsr();
   struct slice slice = {.grid = grid, .batch = 1};
   bool stalled = true, found_work = true;
-  while (!grid->faulted && !time_is_up(&slice) && slice.waits < grid->parked_count + PATIENCE) {
+  while (!grid->faulted && !time_is_up(&slice) && slice.waits < grid->parked_count + MAX_WAITS) {
     struct workgroup *workgroup = unpark(grid, stalled);
     if (!workgroup)
       workgroup = claim(&slice);

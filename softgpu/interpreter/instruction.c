@@ -3,6 +3,7 @@
 #include "wave.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 const char *after_prefix(const char *text, const char *prefix) {
@@ -36,7 +37,7 @@ static bool parse_numbered_registers(const char *text, struct operand *operand) 
     enum operand_kind kind;
     unsigned first, count;
   } files[] = {{"v", OPERAND_ROWS, ROW_V0, REGISTERS_OF_A_KIND},
-               {"s", OPERAND_SCALARS, 0, SCALAR_FLAT_SCRATCH},
+               {"s", OPERAND_SCALARS, 0, SCALAR_VCC},
                {"a", OPERAND_ROWS, ROW_A0, REGISTERS_OF_A_KIND},
                {"ttmp", OPERAND_SCALARS, SCALAR_TTMP, SCALAR_M0 - SCALAR_TTMP}};
   for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -49,7 +50,9 @@ static bool parse_numbered_registers(const char *text, struct operand *operand) 
     operand->kind = files[i].kind;
     operand->first = files[i].first + first;
     operand->count = last - first + 1;
-    return first <= last && last < files[i].count && strcmp(end, *number == '[' ? "]" : "") == 0;
+    // The decoder leaves only low halves in the text.
+    return first <= last && last < files[i].count &&
+           (strcmp(end, *number == '[' ? "]" : "") == 0 || strcmp(end, ".l") == 0);
   }
   return false;
 }
@@ -61,6 +64,7 @@ static bool parse_named_registers(const char *text, struct operand *operand) {
   } registers[] = {{"vcc", SCALAR_VCC, 2},
                    {"exec", SCALAR_EXEC, 2},
                    {"m0", SCALAR_M0, 1},
+                   {"null", SCALAR_ZERO, 0},
                    {"src_scc", SCALAR_SCC, 1},
                    {"flat_scratch", SCALAR_FLAT_SCRATCH, 2},
                    {"xnack_mask", SCALAR_XNACK_MASK, 2}};
@@ -77,24 +81,46 @@ static bool parse_named_registers(const char *text, struct operand *operand) {
   return false;
 }
 
+enum { ZERO = 128, MINUS_ONE = 193, FIRST_APERTURE = 235, FIRST_REAL = 240, LITERAL = 255 };
+
+// Not left to strtod, which follows the program's locale.
+static const struct {
+  char text[12];
+  double value;
+} reals[] = {{"0.5", 0.5}, {"-0.5", -0.5}, {"1.0", 1},
+             {"-1.0", -1}, {"2.0", 2},     {"-2.0", -2},
+             {"4.0", 4},   {"-4.0", -4},   {"0.15915494", 0x1.45f306dc9c882p-3}};
+
+static const struct {
+  char text[20];
+  int64_t value;
+} apertures[] = {{"src_shared_base", (int64_t)SHARED_APERTURE_HIGH << 32},
+                 {"src_shared_limit", (int64_t)SHARED_APERTURE_HIGH << 32 | UINT32_MAX},
+                 {"src_private_base", (int64_t)PRIVATE_APERTURE_HIGH << 32},
+                 {"src_private_limit", (int64_t)PRIVATE_APERTURE_HIGH << 32 | UINT32_MAX}};
+
+bool set_constant(struct operand *operand, unsigned number, uint32_t literal) {
+  if (number - FIRST_REAL < COUNT_OF(reals))
+    operand->real = reals[number - FIRST_REAL].value;
+  else if (number - FIRST_APERTURE < COUNT_OF(apertures))
+    operand->integer = apertures[number - FIRST_APERTURE].value;
+  else if (number == LITERAL)
+    operand->integer = literal;
+  else if (number >= ZERO && number < MINUS_ONE + 16)
+    operand->integer = number < MINUS_ONE ? number - ZERO : MINUS_ONE - 1 - (int64_t)number;
+  else
+    return false;
+  operand->kind = number == LITERAL ? OPERAND_LITERAL : number >= FIRST_REAL ? OPERAND_REAL : OPERAND_INTEGER;
+  return true;
+}
+
 static bool parse_constant(const char *text, struct operand *operand) {
-  // Not strtod, which follows the program's locale.
-  static const struct {
-    char text[12];
-    double value;
-  } reals[] = {{"0.5", 0.5}, {"1.0", 1}, {"2.0", 2}, {"4.0", 4}, {"0.15915494", 0x1.45f306dc9c882p-3}};
-  bool minus = *text == '-', shared = strcmp(text, "src_shared_base") == 0;
   for (size_t i = 0; i < COUNT_OF(reals); i++)
-    if (after_prefix(text + minus, reals[i].text)) {
-      operand->kind = OPERAND_REAL;
-      operand->real = minus ? -reals[i].value : reals[i].value;
-      return true;
-    }
-  if (shared || strcmp(text, "src_private_base") == 0) {
-    operand->kind = OPERAND_INTEGER;
-    operand->integer = (int64_t)(shared ? SHARED_APERTURE_HIGH : PRIVATE_APERTURE_HIGH) << 32;
-    return true;
-  }
+    if (after_prefix(text, reals[i].text))
+      return set_constant(operand, FIRST_REAL + i, 0);
+  for (size_t i = 0; i < COUNT_OF(apertures); i++)
+    if (strcmp(text, apertures[i].text) == 0)
+      return set_constant(operand, FIRST_APERTURE + i, 0);
   char *end;
   operand->integer = (int64_t)strtoull(text, &end, 0);
   bool literal = after_prefix(text, "0x") && (uint64_t)operand->integer <= UINT32_MAX;
@@ -120,19 +146,19 @@ static struct operand parse_operand(char *text) {
 }
 
 static void drop_encoding(char *name) {
-  static const char encodings[][6] = {"_e32", "_e64", "_dpp", "_sdwa"};
-  char *suffix = strrchr(name, '_');
-  for (size_t i = 0; suffix && i < COUNT_OF(encodings); i++)
-    if (strcmp(suffix, encodings[i]) == 0)
+  static const char suffixes[][6] = {"_dpp", "_sdwa", "_e32", "_e64"};
+  for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+    char *suffix = strrchr(name, '_');
+    if (suffix && strcmp(suffix, suffixes[i]) == 0)
       *suffix = '\0';
+  }
 }
 
-bool instruction_parse(struct instruction *instruction) {
-  char *cursor = instruction->text;
+bool instruction_parse(struct instruction *instruction, char *text) {
+  char *cursor = text;
   bool comma;
-  char *name = cut_token(&cursor, &comma);
-  drop_encoding(name);
-  instruction->name = name;
+  snprintf(instruction->name, sizeof instruction->name, "%s", cut_token(&cursor, &comma));
+  drop_encoding(instruction->name);
   instruction->operand_count = instruction->modifier_count = 0;
   for (comma = true; *cursor && comma;) {
     if (instruction->operand_count == MAX_OPERANDS)
@@ -175,9 +201,15 @@ unsigned take_bits(struct instruction *instruction, const char *name, unsigned o
   return bits;
 }
 
+unsigned take_op_sel(struct instruction *instruction) {
+  unsigned bits = instruction->op_sel;
+  instruction->op_sel = 0;
+  return bits;
+}
+
 bool all_modifiers_taken(const struct instruction *instruction) {
   for (unsigned i = 0; i < instruction->modifier_count; i++)
     if (!instruction->modifiers[i].taken)
       return false;
-  return true;
+  return !instruction->op_sel;
 }

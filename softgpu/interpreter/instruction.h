@@ -1,8 +1,7 @@
 // An instruction, parsed from its assembly text.
 #pragma once
 
-#include "disassembler.h"
-
+#include <stdbool.h>
 #include <stdint.h>
 
 enum operand_kind {
@@ -16,7 +15,7 @@ enum operand_kind {
 
 struct operand {
   enum operand_kind kind;
-  unsigned first, count; // registers
+  unsigned first, count; // registers; `null` has the count 0
   int64_t integer;
   double real;
   const char *word;
@@ -28,24 +27,37 @@ struct modifier {
   bool taken;
 };
 
-enum { MAX_OPERANDS = 6, MAX_MODIFIERS = 8 };
+enum { MAX_OPERANDS = 6, MAX_MODIFIERS = 10 };
+
+// SHORT_VECTOR is VOP1, VOP2 and VOPC.
+enum encoding { OTHER_ENCODING, SHORT_VECTOR, VOP3, VOP3P };
 
 struct instruction {
-  char text[INSTRUCTION_TEXT_SIZE]; // cut into the strings below
-  const char *name;                 // without _e32, _e64, _dpp or _sdwa
+  char name[48]; // without _e32, _e64, _dpp or _sdwa
   struct operand operands[MAX_OPERANDS];
   struct modifier modifiers[MAX_MODIFIERS];
   unsigned operand_count, modifier_count;
+
+  // The decoder takes these from the bits.
+  uint32_t words[3];
+  enum encoding encoding;
+  unsigned op_sel;   // of VOP3: a bit for each source, and bit 3 for the result
+  unsigned flag_out; // of VOP3: the scalar register for a comparison's result or a carry, if it has one
 };
 
-// Parses instruction->text.
-bool instruction_parse(struct instruction *instruction);
+// Cuts the text into the strings that the instruction points to.
+bool instruction_parse(struct instruction *instruction, char *text);
+
+// Sets an operand to the constant with this number in the hardware's encodings; false if that is none.
+bool set_constant(struct operand *operand, unsigned number, uint32_t literal);
 
 // A modifier's value, or NULL. An instruction with a modifier that nobody takes is refused.
 const char *take_modifier(struct instruction *instruction, const char *name);
 int64_t take_number(struct instruction *instruction, const char *name, int64_t otherwise);
 // A list such as [1,0,1], the first entry as bit 0.
 unsigned take_bits(struct instruction *instruction, const char *name, unsigned otherwise);
+
+unsigned take_op_sel(struct instruction *instruction);
 
 bool all_modifiers_taken(const struct instruction *instruction);
 

@@ -75,7 +75,6 @@ struct kernel_fault {
   uint64_t address;             // the first byte that was refused, out of bounds or raced for
   uint32_t limit;               // if that is in LDS or scratch memory, how many bytes the launch has there
   uint32_t count;               // the lanes of this wave that did the same
-  uint64_t pc;                  // the same as access.pc
   // What the kernel did, to follow its name: "wrote 4 bytes at 0x10 (global_store_dword v[0:1], v2, off)".
   // Empty where the kernel goes on.
   char text[256];

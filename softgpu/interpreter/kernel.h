@@ -3,7 +3,7 @@
 
 #include "wave.h"
 
-enum { MAX_WAVES = 16, MAX_USER_SCALARS = 32 };
+enum { MAX_USER_SCALARS = 32 };
 
 // The layout of hsa_kernel_dispatch_packet_t.
 struct dispatch_packet {
@@ -18,14 +18,21 @@ struct kernel {
   uint64_t workgroup_count;
   uint32_t workgroups[3]; // in each dimension
   uint32_t entry;         // an offset in the code object
-  uint32_t wave_count, lds_size, scratch_size, mode;
+  enum architecture architecture;
+  uint32_t wave_size, wave_count, lds_size, scratch_size, mode;
   uint32_t system_scalars; // the descriptor's COMPUTE_PGM_RSRC2
   uint32_t user_scalars[MAX_USER_SCALARS];
-  row_t item_ids[MAX_WAVES]; // of a whole workgroup
+  _Alignas(64) uint32_t item_ids[MAX_WORKGROUP_SIZE]; // of a whole workgroup
 };
 
-// NULL, or why the kernel cannot start. The kernel must not move afterwards.
-const char *kernel_prepare(struct kernel *kernel, const struct launch *launch);
+// Why a kernel cannot start.
+struct refusal {
+  enum kernel_fault_kind kind;
+  const char *reason; // NULL if it can
+};
 
-// Sets the registers of a workgroup's waves and gives their number, which is smaller at the grid's edges.
-unsigned kernel_start_waves(const struct kernel *kernel, const uint32_t workgroup[3], struct wave *waves);
+// The kernel must not move afterwards.
+struct refusal kernel_prepare(struct kernel *kernel, const struct launch *launch);
+
+// From a group's id, sets its shape, its number of waves and their registers.
+void kernel_start_waves(const struct kernel *kernel, struct group_shared *group);

@@ -66,3 +66,9 @@ static inline uint32_t float_to_half(float value, enum rounding rounding) {
     exact += UINT32_MAX;
   return sign | (uint32_t)(exact >> 32);
 }
+
+// Rounds to the nearest bfloat16, which is the upper half of a float.
+ALWAYS_INLINE uint32_t float_to_brain(float value) {
+  const uint32_t bits = float_bits(value);
+  return ((bits & INT32_MAX) > 0x7f800000 ? bits | 1 << 22 : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}

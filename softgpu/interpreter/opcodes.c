@@ -1,6 +1,5 @@
 #include "opcodes.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #define SECTION_BOUNDS(name)                                                               \
@@ -52,19 +51,18 @@ const struct opcode *opcode_named(const char *name) {
   return *slot_of(name);
 }
 
-const struct opcode *opcode_formatted(const char *format, ...) {
+const struct opcode *opcode_joined(const char *start, const char *end) {
   char name[NAME_SIZE];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(name, sizeof name, format, arguments);
-  va_end(arguments);
+  snprintf(name, sizeof name, "%s%s", start, end);
   return opcode_named(name);
 }
 
 const struct opcode *opcode_for(const char *instruction_name) {
-  const struct opcode *row = opcode_named(instruction_name);
-  for (int length = (int)strlen(instruction_name); !row && length > 0; length--)
-    if (instruction_name[length - 1] == '_')
-      row = opcode_formatted("%.*s*", length, instruction_name);
+  char start[NAME_SIZE];
+  snprintf(start, sizeof start, "%s", instruction_name);
+  const struct opcode *row = opcode_named(start);
+  for (size_t length = strlen(start); !row && length > 0; start[--length] = '\0')
+    if (start[length - 1] == '_')
+      row = opcode_joined(start, "*");
   return row && row->translate ? row : NULL;
 }

@@ -3,8 +3,13 @@
 
 #include "wave.h"
 
-// How an operand's bits are read. Handlers see an F16 as a float: steps around them convert it.
-enum type { NONE, U16, I16, F16, F16_BITS, U32, I32, F32, U64, I64, F64, HALVES };
+// How an operand's bits are read. Handlers see an F16 as a float: steps around them convert it. They see the
+// other floats of 16 bits, and pairs of them, as bits. HALVES is 64 bits as two words.
+enum type { NONE, U16, I16, F16, F16_BITS, BF16, U32, I32, F32, TWO_F16, TWO_BF16, U64, I64, F64, HALVES };
+
+ALWAYS_INLINE bool is_16_bits(enum type type) {
+  return type != NONE && type < U32;
+}
 
 ALWAYS_INLINE unsigned rows_of(enum type type) {
   return type == NONE ? 0 : type >= U64 ? 2 : 1;
@@ -21,6 +26,7 @@ struct opcode {
   uint8_t result, sources[3]; // types
   translator *translate;      // NULL in rows that only name a handler, for other rows' steps
   handler *run;
+  handler *const *variants; // in place of `run`, in rows that name a table of handlers
   uint32_t traits, parameter;
 };
 
@@ -36,6 +42,8 @@ struct opcode {
 
 // One thread at a time may call these. They give NULL if there is no such row.
 const struct opcode *opcode_named(const char *name);
-__attribute__((format(printf, 1, 2))) const struct opcode *opcode_formatted(const char *format, ...);
+// The row of an instruction that is akin to another, by a name in two parts: "v_" and "add_f16" for
+// v_pk_add_f16, or "v_add_u32" and "_clamp".
+const struct opcode *opcode_joined(const char *start, const char *end);
 // The row that translates an instruction: its own, or the longest that ends in "*".
 const struct opcode *opcode_for(const char *instruction_name);

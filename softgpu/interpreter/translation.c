@@ -56,14 +56,17 @@ void emit_copy(struct translation *translation, unsigned destination, struct sou
   emit_named(translation, "v_mov_b32", destination, value, NO_SOURCE, NO_SOURCE);
 }
 
-unsigned emit_spared(struct translation *translation, unsigned first, unsigned count, unsigned written,
-                     unsigned written_count) {
-  if (first >= written + written_count || written >= first + count)
-    return first;
-  unsigned copy = temporary_rows(translation, count);
-  for (unsigned i = 0; i < count; i++)
-    emit_copy(translation, copy + i, row_source(first + i));
-  return copy;
+unsigned emit_saved(struct translation *translation, unsigned row, unsigned overwritten) {
+  return row == overwritten ? emit_value(translation, "v_mov_b32", row_source(row), NO_SOURCE, NO_SOURCE).row
+                            : row;
+}
+
+void emit_lanes_begin(struct translation *translation, struct source lanes) {
+  emit_named(translation, "replace_exec", SCALAR_SAVED_EXEC, lanes, NO_SOURCE, NO_SOURCE);
+}
+
+void emit_lanes_end(struct translation *translation) {
+  emit_named(translation, "s_mov_b64", SCALAR_EXEC, scalar_source(SCALAR_SAVED_EXEC), NO_SOURCE, NO_SOURCE);
 }
 
 unsigned temporary_rows(struct translation *translation, unsigned count) {
@@ -91,13 +94,30 @@ unsigned rows_operand(struct translation *translation, unsigned index, unsigned 
 }
 
 unsigned scalars_operand(struct translation *translation, unsigned index, unsigned count) {
+  if (operand_at(translation, index)->first == SCALAR_ZERO && !operand_at(translation, index)->count)
+    return SCALAR_DISCARDED;
   return registers_operand(translation, index, OPERAND_SCALARS, count);
 }
 
-static uint64_t real_bits(double value, enum type type) {
-  if (type == F16 || type == F16_BITS)
-    return float_to_half((float)value, TO_NEAREST);
-  return rows_of(type) == 2 ? double_bits(value) : float_bits((float)value);
+unsigned mask_operand(struct translation *translation, unsigned index, unsigned otherwise) {
+  const struct operand *operand = operand_at(translation, index);
+  translation->refused |= operand->kind != OPERAND_SCALARS;
+  return operand->first == SCALAR_ZERO ? otherwise : operand->first;
+}
+
+// RDNA3 fills both halves of a pair with a constant, unless op_sel can do that.
+static uint64_t real_bits(const struct translation *translation, double value, enum type type) {
+  const uint32_t half = float_to_half((float)value, TO_NEAREST), brain = float_bits((float)value) >> 16;
+  const bool fills_pair =
+      translation->target->architecture == RDNA3 && translation->instruction.encoding != VOP3P;
+  switch (type) {
+  case F16:
+  case F16_BITS: return half;
+  case TWO_F16: return fills_pair ? half << 16 | half : half;
+  case BF16: return brain;
+  case TWO_BF16: return brain << 16 | brain;
+  default: return rows_of(type) == 2 ? double_bits(value) : float_bits((float)value);
+  }
 }
 
 static uint64_t literal_bits(uint32_t literal, enum type type) {
@@ -113,7 +133,7 @@ struct source source_operand(struct translation *translation, unsigned index, en
   case OPERAND_SCALARS: return scalar_source(operand->first);
   case OPERAND_INTEGER: return constant_source(operand->integer);
   case OPERAND_LITERAL: return constant_source(literal_bits(operand->integer, type));
-  case OPERAND_REAL: return constant_source(real_bits(operand->real, type));
+  case OPERAND_REAL: return constant_source(real_bits(translation, operand->real, type));
   default: translation->refused = true; return NO_SOURCE;
   }
 }

@@ -4,7 +4,7 @@
 #include "instruction.h"
 #include "opcodes.h"
 
-enum { MAX_STEPS_OF_INSTRUCTION = 40, MAX_STEPS = 512 };
+enum { MAX_STEPS_OF_INSTRUCTION = 48, MAX_STEPS = 512 };
 
 // Memory that lives as long as the decoded code.
 struct allocation {
@@ -15,6 +15,8 @@ struct allocation {
 // A trace in the making: instructions that follow each other in memory, up to one that never falls through.
 struct translation {
   struct instruction instruction;
+  const struct target *target;
+  bool checks_races;
   uint64_t image;
   uint32_t offset, next_offset;
   uint16_t ordinal, next_temporary;
@@ -55,17 +57,35 @@ struct step *emit_named(struct translation *translation, const char *name, unsig
 struct source emit_value(struct translation *translation, const char *name, struct source a, struct source b,
                          struct source c);
 void emit_copy(struct translation *translation, unsigned destination, struct source value);
-// Emits a copy of these rows if a step that writes `written` would destroy them before a later one reads
-// them.
-unsigned emit_spared(struct translation *translation, unsigned first, unsigned count, unsigned written,
-                     unsigned written_count);
+// Gives the row, or a copy of it if it is the one that is `overwritten` before a later step reads it.
+unsigned emit_saved(struct translation *translation, unsigned row, unsigned overwritten);
+
+// Between these two, the steps run in other lanes. SCALAR_SAVED_EXEC holds those that were active.
+void emit_lanes_begin(struct translation *translation, struct source lanes);
+void emit_lanes_end(struct translation *translation);
 
 // Rows that are free until the next instruction.
 unsigned temporary_rows(struct translation *translation, unsigned count);
 
+static inline bool is_rdna(const struct translation *translation) {
+  return translation->target->architecture >= RDNA2;
+}
+
+// What the "*" of a row's name stands for in the instruction at hand.
+static inline const char *name_after(const struct translation *translation, const struct opcode *row) {
+  return translation->instruction.name + strlen(row->name) - 1;
+}
+
+// The constant in the lower half of an instruction's first word.
+static inline uint16_t short_constant(const struct translation *translation) {
+  return translation->instruction.words[0];
+}
+
 // These refuse the instruction if the operand is missing or of another kind.
 unsigned rows_operand(struct translation *translation, unsigned index, unsigned count);
 unsigned scalars_operand(struct translation *translation, unsigned index, unsigned count);
+// A bit for each lane, in as many scalar registers as the wave's size asks for. `null` gives `otherwise`.
+unsigned mask_operand(struct translation *translation, unsigned index, unsigned otherwise);
 // Registers or a constant, without the operand's negation or absolute value.
 struct source source_operand(struct translation *translation, unsigned index, enum type type);
 

@@ -5,10 +5,33 @@
 
 const float opaque_one = 1;
 
+unsigned wave_callers(const struct wave *wave, uint64_t callers[MAX_CALLERS]) {
+  unsigned count = 0;
+  for (; count < MAX_CALLERS && count < wave->call_depth; count++)
+    callers[count] = wave->return_addresses[(wave->call_depth - 1 - count) % MAX_CALL_DEPTH];
+  return count;
+}
+
+void find_thread(const struct group_shared *group, unsigned item, uint32_t thread[3]) {
+  for (int i = 0; i < 3; i++) {
+    thread[i] = item % group->shape[i];
+    item /= group->shape[i];
+  }
+}
+
+struct kernel_fault fault_of_lane(const struct wave *wave, const struct step *step, unsigned lane,
+                                  enum kernel_fault_kind kind) {
+  struct kernel_fault fault = {.kind = kind, .access.pc = wave->image + step->offset, .count = 1};
+  memcpy(fault.workgroup, wave->group->id, sizeof fault.workgroup);
+  fault.access.caller_count = wave_callers(wave, fault.access.callers);
+  find_thread(wave->group, wave->number * wave->size + lane, fault.access.thread);
+  return fault;
+}
+
 enum stop wave_fault(struct wave *wave, const struct step *step, enum kernel_fault_kind kind,
                      const char *format, ...) {
   struct kernel_fault *fault = &wave->group->fault;
-  fault->kind = kind;
+  *fault = fault_of_lane(wave, step, first_active_lane(wave), kind);
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(fault->text, sizeof fault->text, format, arguments);

@@ -6,23 +6,22 @@
 struct workgroup {
   struct workgroup *next; // in whichever list holds it
   uint64_t index, end;    // it runs the workgroups from index to before end
-  uint32_t id[3];
-  uint32_t ready, at_barrier; // a bit for each wave; none in either before it starts
+  uint32_t at_barrier;    // a bit for each wave
   size_t capacity;
   const struct kernel *kernel;
-  struct surroundings surroundings;
+  struct group_shared shared; // no wave is ready before it starts
   struct wave waves[];
 };
 
 // NULL if the host is out of memory.
-struct workgroup *workgroup_acquire(const struct kernel *kernel, uint64_t *gws_barriers);
+struct workgroup *workgroup_acquire(const struct kernel *kernel, struct grid_shared *grid);
 void workgroup_release(struct workgroup *workgroup);
 
 enum progress {
   WORKGROUP_BUSY,    // it has used its budget
   WORKGROUP_WAITING, // every wave that can run has slept
   WORKGROUP_ENDED,
-  WORKGROUP_FAULTED, // see surroundings.fault
+  WORKGROUP_FAULTED, // see shared.fault
 };
 
 // Starts or continues workgroup number `index` until *instructions, to which it adds, has passed the limit.

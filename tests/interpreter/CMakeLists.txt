@@ -5,6 +5,10 @@ add_executable(interpreter-driver driver.c)
 hiperr_target(interpreter-driver)
 target_link_libraries(interpreter-driver PRIVATE hiperr_interpreter pthread)
 
+if(HIPERR_RUNTIMES)
+  file(CREATE_LINK ${HIPERR_RUNTIMES}/llvm/usr/lib/llvm-22/bin/llvm-mc ${CMAKE_CURRENT_BINARY_DIR}/llvm-mc SYMBOLIC)
+endif()
+
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generate.py)
 execute_process(COMMAND_ERROR_IS_FATAL ANY

@@ -2,42 +2,76 @@
 // The argument 0 turns AVX2 off.
 #include "softgpu/interpreter/interpreter.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xmmintrin.h>
 
-enum { MAX_THREADS = 8, KERNEL_OBJECT_AT = 4, KERNARG_AT = 5 };
+enum { MAX_THREADS = 8, MAX_PRINTED = 100, KERNEL_OBJECT_AT = 4, KERNARG_AT = 5 };
 
-// The image, which starts with the kernel's descriptor, and the memory follow it.
-struct job {
+// The image and the memory follow it. The memory is out of bounds from allocated_size on, and the image is a
+// second code object from split on.
+static struct {
   uint64_t packet[8];
-  uint32_t image_size, memory_size, threads, slices;
-};
+  uint32_t image_size, split, memory_size, allocated_size, threads, slices, checks_races, unused;
+} job;
 
-// The memory follows it.
-struct answer {
-  uint32_t state, interrupts, kind, mode_changed;
-  int64_t pc, address; // from the start of the image and of the memory
-  char text[256];
-};
-
-static struct job job;
-static struct answer answer;
 static char *image, *memory;
+static struct decoded_code *codes[2];
+static _Atomic unsigned interrupts, findings;
 
 static bool find_range(void *context, uint64_t address, bool to_write, struct accessible_range *range) {
   (void)context;
-  bool in_memory = address - (uintptr_t)memory < job.memory_size;
-  *range = (struct accessible_range){.start = (uintptr_t)(in_memory ? memory : image),
-                                     .size = in_memory ? job.memory_size : job.image_size};
-  return address - range->start < range->size && (in_memory || !to_write);
+  const uint64_t start = (uintptr_t)memory, end = start + job.allocated_size;
+  if (address - start >= job.memory_size) {
+    *range = (struct accessible_range){.start = (uintptr_t)image, .size = job.image_size};
+    return !to_write && address - range->start < range->size;
+  }
+  *range = address < end ? (struct accessible_range){.start = start, .size = job.allocated_size}
+                         : (struct accessible_range){end, job.memory_size - job.allocated_size, NULL, true};
+  return true;
+}
+
+static struct decoded_code *find_code(void *context, uint64_t address) {
+  (void)context;
+  return address - (uintptr_t)image < job.image_size ? codes[address - (uintptr_t)image >= job.split] : NULL;
 }
 
 static void interrupt(void *context, uint32_t event) {
   (void)context;
-  answer.interrupts += event;
+  interrupts += event;
+}
+
+// From the start of the memory, the LDS or the scratch memory.
+static int64_t offset_of(uint64_t address) {
+  return address >> 32 >= SHARED_APERTURE_HIGH ? (int32_t)address : (int64_t)(address - (uintptr_t)memory);
+}
+
+static void print_access(const struct kernel_access *access) {
+  printf("[%" PRId64 ", [", (int64_t)(access->pc - (uintptr_t)image));
+  for (uint32_t i = 0; i < access->caller_count; i++)
+    printf("%s%" PRIu64, i ? ", " : "", access->callers[i] - (uintptr_t)image);
+  printf("], [%u, %u, %u], %" PRId64 ", %u, %d], ", access->thread[0], access->thread[1], access->thread[2],
+         offset_of(access->address), access->size, access->is_write);
+}
+
+// A line of JSON, and a line of text.
+static void print_fault(const struct kernel_fault *fault) {
+  flockfile(stdout);
+  printf("[%d, ", fault->kind);
+  print_access(&fault->access);
+  print_access(&fault->earlier);
+  printf("%u, %" PRId64 ", %u, %u]\n%s\n", fault->workgroup[0], offset_of(fault->address), fault->limit,
+         fault->count, fault->text);
+  funlockfile(stdout);
+}
+
+static void report(void *context, const struct kernel_fault *finding) {
+  (void)context;
+  if (findings++ < MAX_PRINTED)
+    print_fault(finding);
 }
 
 static void *work(void *grid) {
@@ -48,29 +82,32 @@ static void *work(void *grid) {
   return (void *)state;
 }
 
+// Prints the findings and the fault, a line of numbers, and the memory.
 static void run_job(void) {
   job.packet[KERNEL_OBJECT_AT] += (uintptr_t)image;
   job.packet[KERNARG_AT] = (uintptr_t)memory;
-  struct launch launch = {decoded_code_create(image, job.image_size), job.packet, .find_range = find_range,
-                          .interrupt = interrupt};
-  struct grid *grid = grid_create(&launch);
+  codes[0] = decoded_code_create(image, job.split);
+  codes[1] = decoded_code_create(image + job.split, job.image_size - job.split);
+  interrupts = findings = 0;
+  struct grid *grid = grid_create(&(struct launch){
+      codes[0], job.packet, .checks_bounds = true, .checks_races = job.checks_races, .find_range = find_range,
+      .find_code = find_code, .interrupt = interrupt, .report = report});
   pthread_t threads[MAX_THREADS];
   const uint32_t helpers = job.threads - 1, mode = _mm_getcsr();
   for (uint32_t i = 0; i < helpers; i++)
     pthread_create(&threads[i], NULL, work, grid);
-  answer.state = (uintptr_t)work(grid);
-  answer.mode_changed = _mm_getcsr() != mode;
+  const enum grid_state state = (uintptr_t)work(grid);
+  const bool mode_changed = _mm_getcsr() != mode;
   for (uint32_t i = 0; i < helpers; i++)
     pthread_join(threads[i], NULL);
-  if (answer.state == GRID_FAULTED) {
-    const struct kernel_fault *fault = grid_fault(grid);
-    answer.kind = fault->kind;
-    answer.pc = (int64_t)(fault->pc - (uintptr_t)image);
-    answer.address = (int64_t)(fault->address - (uintptr_t)memory);
-    memcpy(answer.text, fault->text, sizeof answer.text);
-  }
+  if (state == GRID_FAULTED)
+    print_fault(grid_fault(grid));
+  printf("%d %u %d\n", state, interrupts, mode_changed);
+  fwrite(memory, 1, job.memory_size, stdout);
+  fflush(stdout);
   grid_destroy(grid);
-  decoded_code_destroy(launch.code);
+  decoded_code_destroy(codes[0]);
+  decoded_code_destroy(codes[1]);
 }
 
 static char *read_block(size_t size) {
@@ -86,11 +123,7 @@ int main(int argc, char **argv) {
   while (fread(&job, sizeof job, 1, stdin) == 1 && job.threads - 1 < MAX_THREADS) {
     image = read_block(job.image_size);
     memory = read_block(job.memory_size);
-    answer = (struct answer){0};
     run_job();
-    fwrite(&answer, sizeof answer, 1, stdout);
-    fwrite(memory, 1, job.memory_size, stdout);
-    fflush(stdout);
     free(image);
     free(memory);
   }

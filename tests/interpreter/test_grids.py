@@ -10,10 +10,17 @@ from interpreter.machine import (
     DONE,
     ENTRY,
     FAULTED,
-    INSTRUCTION,
+    GFX90A,
+    GFX942,
+    GFX1030,
+    GFX1100,
+    GFX1100_WAVE64,
+    ILLEGAL,
     LAUNCH,
     MEMORY,
+    NOT_BUILT,
     RUNNING,
+    SLOT,
     TRAP,
     WAITING,
     assemble,
@@ -90,19 +97,22 @@ FAULTS = [
     ("s_getpc_b64 s[8:9]; v_mov_b32 v1, 0", "global_store_short v1, v0, s[8:9]", MEMORY, "wrote 2 bytes"),
     ("s_nop 0", "s_load_dwordx2 s[8:9], s[4:5], 0xffc", MEMORY, "read 8 bytes"),
     ("v_mov_b32 v1, 2", "global_atomic_add v1, v0, s[4:5]", APERTURE, "not aligned"),
-    ("v_mov_b32 v1, 4096", "ds_write_b8 v1, v0", APERTURE, "at offset 4096 of its 4096 bytes of LDS"),
-    ("v_mov_b32 v1, -4", "ds_add_u32 v1, v0", APERTURE, "bytes of LDS"),
     ("s_nop 0", "buffer_load_dword v1, off, s[0:3], 0 offset:64", APERTURE, "of its 64 bytes of scratch"),
     ("s_nop 0", "s_setpc_b64 s[4:5]", APERTURE, "outside its code object"),
     ("s_nop 0", "s_branch 30000", APERTURE, "outside its code object"),
     ("s_nop 0", "s_trap 2", TRAP, "trapped"),
-    ("s_nop 0", "v_cubeid_f32 v0, v1, v2, v3", INSTRUCTION, "not built"),
-    ("s_nop 0", "buffer_load_format_x v0, off, s[0:3], 0", INSTRUCTION, "not built"),
-    ("s_nop 0", "v_mad_u32_u24 v0, v1, v2, v3 clamp", INSTRUCTION, "not built"),
-    ("s_or_b32 s1, s1, 1", "buffer_load_dword v1, off, s[0:3], 0", INSTRUCTION, "swizzled buffer"),
-    ("s_nop 0", "s_mov_b32 s0, src_execz", INSTRUCTION, "not built"),
-    ("s_nop 0", ".long 0xffffffff", INSTRUCTION, "not built"),
-    ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 6, 2), 0", "v_add_f16_e32 v0, v1, v2", INSTRUCTION, "not built"),
+    ("s_nop 0", "v_cubeid_f32 v0, v1, v2, v3", NOT_BUILT, "not built"),
+    ("s_nop 0", "buffer_load_format_x v0, off, s[0:3], 0", NOT_BUILT, "not built"),
+    ("s_nop 0", "v_mad_u32_u16 v0, v1, v2, v3 clamp", NOT_BUILT, "not built"),
+    (
+        "s_or_b32 s1, s1, 1; s_mov_b32 s3, 0x20000",
+        "buffer_load_dword v1, off, s[0:3], 0",
+        NOT_BUILT,
+        "swizzled buffer",
+    ),
+    ("s_nop 0", "s_mov_b32 s0, src_execz", NOT_BUILT, "not built"),
+    ("s_nop 0", ".long 0xffffffff", NOT_BUILT, "not built"),
+    ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 6, 2), 0", "v_add_f16_e32 v0, v1, v2", NOT_BUILT, "not built"),
 ]
 
 
@@ -110,14 +120,54 @@ FAULTS = [
 def test_a_fault_names_its_instruction(machine, before, instruction, kind, words):
     prefix, code = assemble([before, f"{before}; {instruction}"])
     outcome = machine.run(code, grid=(6400, 1, 1), threads=2)
-    assert (outcome.state, outcome.kind) == (FAULTED, kind)
-    assert words in outcome.text and outcome.text.endswith(f"({instruction})")
-    assert outcome.pc == ENTRY + prefix.index(struct.pack("I", 0xBF810000))
+    assert (outcome.state, outcome.fault.kind) == (FAULTED, kind)
+    assert words in outcome.fault.text and outcome.fault.text.endswith(f"({instruction})")
+    assert outcome.fault.access.pc == ENTRY + prefix.index(struct.pack("I", 0xBF810000))
+
+
+@pytest.mark.parametrize("target", [GFX90A, GFX1100])
+def test_a_fault_names_its_thread_its_workgroup_and_the_calls_that_have_not_returned(machine, target):
+    code = """s_call_b64 s[10:11], 1f; s_call_b64 s[10:11], 2f; 1: s_setpc_b64 s[10:11]
+        2: s_call_b64 s[12:13], 3f; 3: s_mul_i32 s9, s6, 4000; v_lshrrev_b32 v1, 10, v0
+        v_mad_u32_u24 v1, v1, 24, s9
+        global_store_short v1, v0, s[4:5]"""
+    fault = machine.run(code, target=target, workgroup=(20, 5, 1), grid=(40, 5, 1)).fault
+    assert (fault.workgroup, *fault.access[1:]) == (1, [ENTRY + 16, ENTRY + 8], [0, 4, 0], 4096, 2, True)
+
+
+def test_a_kernel_may_call_another_code_object(machine):
+    code = (
+        f"s_getpc_b64 s[10:11]; s_add_u32 s10, s10, {SLOT + 60}; s_swappc_b64 s[12:13], s[10:11]; {ADD_ONE}"
+    )
+    assert machine.run(code, bytes(4), library=f"{ONE_LANE}; {ADD_ONE}; s_setpc_b64 s[12:13]").words() == [2]
+    fault = machine.run(code, library="s_trap 2").fault
+    assert (fault.access.pc, fault.access.callers) == (ENTRY + SLOT + 64, [ENTRY + 16])
+
+
+def test_an_illegal_instruction_is_the_kernels_fault(machine):
+    assert machine.run("v_illegal", target=GFX1030).fault.kind == ILLEGAL
+
+
+def test_a_target_that_the_interpreter_or_comgr_lacks_is_not_built(machine):
+    unknown = machine.run(b"0000", target=GFX90A._replace(machine=0x30), unknown_is_tried=True).fault
+    assert unknown.kind == NOT_BUILT and "a target that is not built" in unknown.text
+    recent = machine.run("s_nop 0", target=GFX942, unknown_is_tried=True).fault
+    assert recent is None if machine.knows(GFX942) else recent.kind == NOT_BUILT and "too old" in recent.text
+
+
+@pytest.mark.parametrize("target", [GFX90A, GFX1030, GFX1100, GFX1100_WAVE64])
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_a_work_item_gets_only_the_ids_that_its_kernel_asks_for(machine, target, dimensions):
+    separate = range(1, dimensions if target == GFX1030 else 1)
+    code = "".join(f"v_lshl_or_b32 v0, v{i}, {10 * i}, v0;" for i in separate)
+    code += "v_mov_b32 v1, 0; global_atomic_umax v1, v0, s[4:5]"
+    outcome = machine.run(code, bytes(4), target=target, workgroup=(16, 8, 8), dimensions=dimensions)
+    assert outcome.words() == [(15 | 7 << 10 | 7 << 20) % 2 ** (10 * dimensions)]
 
 
 def test_a_fault_gives_the_first_byte_outside_and_inactive_lanes_cause_none(machine):
     code = "v_mul_u32_u24 v1, 0x42, v0; s_lshr_b64 exec, -1, {}; global_store_dwordx2 v1, v[0:1], s[4:5]"
-    assert machine.run(code.format(1)).address == 4096
+    assert machine.run(code.format(1)).fault.address == 4096
     assert machine.run(code.format(2)).state == DONE
 
 
@@ -139,8 +189,8 @@ def test_an_instruction_that_is_not_built_is_harmless_where_no_wave_goes(machine
 )
 def test_a_launch_that_cannot_start_says_why(machine, launch, reason):
     outcome = machine.run("s_nop 0", **launch)
-    assert (outcome.state, outcome.kind) == (FAULTED, LAUNCH)
-    assert reason in outcome.text
+    assert (outcome.state, outcome.fault.kind) == (FAULTED, LAUNCH)
+    assert reason in outcome.fault.text
 
 
 def test_indexed_registers_work_wherever_a_long_stretch_of_code_is_cut(machine):

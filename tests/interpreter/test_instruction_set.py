@@ -1,51 +1,71 @@
-"""Every opcode that LLVM knows for gfx90a is built, or is named here."""
+"""Every opcode that LLVM knows for a target is built, or is named here."""
 
 import fnmatch
 import functools
 import re
 import struct
-import subprocess
 from collections import defaultdict
 
-from interpreter.machine import FAULTED, INSTRUCTION
+import pytest
+from interpreter.machine import GFX90A, GFX942, GFX1030, GFX1100, GFX1151, NOT_BUILT, assemble
 
-END = struct.pack("I", 0xBF810000)
-SECOND_WORDS = [0, 0x100, 0x7F0000, 0x80000000, 0x1C020100, 0x4020100]
+SECOND_WORDS = [0, 0x100, 0x7F0000, 0x7C0000, 0x80000000, 0x1C020100, 0x4020100, 0x20100]
 
 # The fixed bits of each encoding, the place and width of its opcode, and other bits that some opcodes need.
 ENCODINGS = {
     "SOP2": (0x80000000, 23, 7, [0]),
     "SOPK": (0xB0000000, 23, 5, [0x801]),
-    "SOP1": (0xBE800000, 8, 8, [0]),
+    "SOP1": (0xBE800000, 8, 8, [0, 0x83]),
     "SOPC": (0xBF000000, 16, 7, [0]),
     "SOPP": (0xBF800000, 16, 7, [0, 1]),
-    "SMEM": (0xC0020000, 18, 8, [0, -0x20000]),
     "VOP2": (0x00000100, 25, 6, [0]),
     "VOP1": (0x7E000000, 9, 8, [0x100, 0]),
+    "MUBUF": (0xE0000000, 18, 7, [0, 0x10000, 0x4000]),
+}
+CDNA_ENCODINGS = ENCODINGS | {
+    "SMEM": (0xC0020000, 18, 8, [0, -0x20000]),
     "VOP3": (0xD0000000, 16, 10, [0, 0x4000]),
     "DS": (0xD8000000, 17, 8, [0, 0x10000]),
     "FLAT": (0xDC000000, 18, 7, [0, 0x4000, 0x8000]),
-    "MUBUF": (0xE0000000, 18, 7, [0, 0x10000]),
-    "MTBUF": (0xE8000000, 15, 4, [0]),
-    "MIMG": (0xF0000100, 18, 7, [0]),
+}
+RDNA_ENCODINGS = ENCODINGS | {
+    "SMEM": (0xF4000000, 18, 8, [0]),
+    "VOPC": (0x7C000100, 17, 8, [0]),
+    "VOP3": (0xD4000000, 16, 10, [0]),
+    "VOP3P": (0xCC000000, 16, 7, [0x4000]),
+    "DS": (0xD8000000, 18, 8, [0, 0x20000]),
+    "FLAT": (0xDC000000, 18, 7, [0, 0x4000, 0x8000, 0x18000, 0x10000, 0x20000, 0x24000]),
 }
 
-NOT_BUILT = [
+# Nor are the encodings of images, typed buffers, exports and interpolation, which are not even tried.
+MISSING = [
     # Textures and graphics
-    "image_* tbuffer_* buffer_*_format_* v_cube* v_screen_partition_4se_b32 v_cvt_pkaccum_u8_f32",
+    "buffer_*_format_* v_cube* v_screen_partition_4se_b32 v_cvt_pkaccum_u8_f32 v_interp_* v_mullit_f32",
+    "ds_ordered_count ds_*_gs_reg_rtn ds_bvh_* s_wait_event",
     # Debuggers and trap handlers
     "s_cbranch_cdbg* s_rfe_* s_sethalt s_setkill s_sendmsghalt s_endpgm_* s_atc_probe* v_clrexcp",
     # What LLVM does not generate
-    "s_cbranch_?_fork s_cbranch_join s_setvskip s_set_gpr_idx_idx s_set_gpr_idx_mode",
-    "s_*atomic_* s_scratch_* s_buffer_store_* buffer_store_lds_dword",
-    "ds_wrxchg2* ds_condxchg32_* ds_*_addtid_b32",
+    "s_cbranch_?_fork s_cbranch_join s_setvskip s_set_gpr_idx_idx s_set_gpr_idx_mode s_subvector_loop_*",
+    "s_*atomic_* s_scratch_* s_buffer_store_* buffer_store_lds_dword s_movrelsd_2_b32 v_swaprel_b32",
+    "ds_wrxchg2* ds_storexchg_2addr* ds_condxchg32_*",
     # What only a builtin function asks for
     "ds_gws_sema_* ds_append ds_consume v_mqsad_u32_u8",
 ]
 
+# How many opcodes there are, and how many of them are missing. The manual gives these numbers.
+COUNTS = {
+    GFX90A: (1094, 118),
+    GFX942: (1135, 117),
+    GFX1030: (948, 51),
+    GFX1100: (1027, 56),
+    GFX1151: (1085, 56),
+}
 
-def encodings():
-    for fixed, shift, width, extras in ENCODINGS.values():
+
+def encodings(target):
+    for fixed, shift, width, extras in (
+        CDNA_ENCODINGS if target.wave_size == 64 else RDNA_ENCODINGS
+    ).values():
         for opcode in range(1 << width):
             for extra in extras:
                 for second in SECOND_WORDS:
@@ -53,23 +73,25 @@ def encodings():
 
 
 @functools.cache
-def forms_of_each_opcode():
-    lines = "".join(f"[{','.join(map(hex, code))}]\n" for code in encodings())
-    options = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "--disassemble", "--show-encoding"]
-    listing = subprocess.run(["llvm-mc-15", *options], input=lines, capture_output=True, text=True).stdout
-    forms = defaultdict(set)
+def forms_of_each_opcode(target):
+    lines = "".join(f"[0x{code.hex(' ').replace(' ', ',0x')}]\n" for code in encodings(target))
+    listing = target.llvm_mc("--disassemble", "--show-encoding", text=lines).stdout.decode()
+    forms = defaultdict(dict)
     for name, code in re.findall(r"^\t(\w+?)(?:_e32|_e64)?\b[^/\n]*; encoding: \[(.*)\]", listing, re.M):
-        forms[name].add(bytes(int(byte, 16) for byte in code.split(",")))
+        forms[name][bytes.fromhex(code.replace("0x", "").replace(",", ""))] = None
     return forms
 
 
-def test_only_the_listed_opcodes_are_refused(machine):
-    def is_refused(code):
-        outcome = machine.run(code + END * 2, slices=1)
-        return (outcome.state, outcome.kind) == (FAULTED, INSTRUCTION)
+@pytest.mark.parametrize("target", COUNTS, ids=str)
+def test_only_the_listed_opcodes_are_refused(machine, target):
+    end = assemble([""], target)[0][:4]
 
-    forms = forms_of_each_opcode()
+    def is_refused(code):
+        fault = machine.run(code + end * 2, bytes(4), target=target, slices=1).fault
+        return fault and fault.kind == NOT_BUILT
+
+    forms = forms_of_each_opcode(target)
     refused = {name for name, codes in forms.items() if all(map(is_refused, codes))}
-    listed = {name for pattern in " ".join(NOT_BUILT).split() for name in fnmatch.filter(forms, pattern)}
+    listed = {name for pattern in " ".join(MISSING).split() for name in fnmatch.filter(forms, pattern)}
     assert refused == listed
-    assert (len(forms), len(refused)) == (1135, 161)
+    assert (len(forms), len(refused)) == COUNTS[target]

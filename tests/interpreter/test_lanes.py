@@ -1,9 +1,6 @@
 """Instructions in which lanes exchange values, against their models."""
 
-import itertools
-import re
-
-from interpreter.registers import LANES, Cases, decode, encode, width_of
+from interpreter.registers import Cases
 
 CASES = Cases()
 
@@ -34,6 +31,7 @@ SWIZZLES = {
     "SWAP,8": lambda n: n ^ 8,
     "REVERSE,16": lambda n: n ^ 15,
     "BROADCAST,8,5": lambda n: n // 8 * 8 + 5,
+    "ROTATE,1,3": lambda n: n & 32 | (n - 3) % 32,
     'BITMASK_PERM,"i01pi"': lambda n: (n & 0b110011 | 0b100) ^ 0b10001,
 }
 
@@ -63,10 +61,7 @@ add_shuffle("ds_bpermute_b32 v8, v4, v2 offset:8", lambda old, lane: (old.get(4,
 add_shuffle("ds_bpermute_b32 v2, v4, v2", lambda old, lane: old.get(4, lane) // 4 % 64, destination=2)
 
 
-def add_each(text, value_of, destination=8):
-    CASES.add(
-        text, lambda old, new: [new.put(destination, lane, value_of(old, lane)) for lane in old.active()]
-    )
+add_each = CASES.add_each
 
 
 def sent_to(old, lane):
@@ -94,67 +89,6 @@ CASES.add("v_swap_b32 v8, v2", swap)
 CASES.add("v_readlane_b32 s14, v2, s10", lambda old, new: new.set_scalar(14, old.get(2, old.s[10] % 64), 32))
 CASES.add("v_readfirstlane_b32 s14, v2", lambda old, new: new.set_scalar(14, old.get(2, old.active()[0]), 32))
 CASES.add("v_writelane_b32 v8, s10, 37", lambda old, new: new.put(8, 37, old.s[10]))
-
-
-def result_place(kind, size, block, i, j):
-    """The register and lane of an element of C and D."""
-    if kind == "f64":
-        return (0, 16 * i + 4 * block + j) if size == 4 else (i // 4 * 2, i % 4 * 16 + j)
-    if size == 32:
-        return 16 * block + i // 8 * 4 + i % 4, i // 4 % 2 * 32 + j
-    return (4 * block + i % 4, i // 4 * 16 + j) if size == 16 else (i, 4 * block + j)
-
-
-def add_product(name, blocks, tail="", block_of_a=lambda block: block, lane_of_b=lambda lane: lane):
-    """The elements are small whole numbers, so that no rounding shows."""
-    result, size, depth, kind = re.match(r"(...)_(\d+)x\d+x(\d+)(b?[fi]\d+)", name).groups()
-    size, depth = int(size), int(depth)
-    per_lane, width = size * depth * blocks // 64, width_of(kind.removeprefix("b"))
-    lane_kind, rows = f"u{per_lane * width}", size * size * blocks * width_of(result) // 32 // 64
-
-    def bits(value):
-        return encode("f32", value) >> 16 if kind == "bf16" else encode(kind, value)
-
-    def element(state, register, block, index, k, lane_of=lambda lane: lane):
-        lane = lane_of(index + size * (block + blocks * (k // per_lane)))
-        word = state.get(register, lane, lane_kind) >> k % per_lane * width
-        return decode("f32", word << 16) if kind == "bf16" else decode(kind, word)
-
-    def prepare(state):
-        for lane in LANES:
-            for register in (2, 4):
-                values = [bits(state.rng.randint(-9, 9)) << i * width for i in range(per_lane)]
-                state.put(register, lane, sum(values), lane_kind)
-            for register in range(10, 10 + rows, width_of(result) // 32):
-                state.put(register, lane, state.rng.randint(1, 99), result)
-
-    def model(old, new):
-        for block in range(blocks):
-            a = [[element(old, 2, block_of_a(block), i, k) for k in range(depth)] for i in range(size)]
-            b = [[element(old, 4, block, j, k, lane_of_b) for k in range(depth)] for j in range(size)]
-            for i, j in itertools.product(range(size), repeat=2):
-                row, lane = result_place(result, size, block, i, j)
-                total = sum(x * y for x, y in zip(a[i], b[j], strict=True)) + old.get(10 + row, lane, result)
-                new.put(10 + row, lane, total, result)
-
-    factors, sums = "v[2:3], v[4:5]" if per_lane * width == 64 else "v2, v4", f"v[10:{9 + rows}]"
-    CASES.add(f"v_mfma_{name} {sums}, {factors}, {sums} {tail}", model, prepare, rounds=1)
-
-
-for template, unit in {
-    "f32_{}f32": 1,
-    "f32_{}f16": 4,
-    "i32_{}i8": 4,
-    "f32_{}bf16": 2,
-    "f32_{}bf16_1k": 4,
-}.items():
-    for side, steps, count in [(32, 1, 2), (16, 1, 4), (4, 1, 16), (32, 2, 1), (16, 4, 1)]:
-        add_product(template.format(f"{side}x{side}x{steps * unit}"), count)
-add_product("f64_16x16x4f64", 1)
-add_product("f64_4x4x4f64", 4)
-add_product("f32_4x4x1f32", 16, "cbsz:2 abid:1", block_of_a=lambda block: block // 4 * 4 + 1)
-add_product("f32_16x16x1f32", 4, "blgp:2", lane_of_b=lambda lane: 32 + lane % 32)
-add_product("f32_16x16x1f32", 4, "blgp:6", lane_of_b=lambda lane: 32 + lane % 16)
 
 
 def test_exchanges_between_lanes_follow_their_models(machine):

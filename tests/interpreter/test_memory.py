@@ -37,7 +37,7 @@ def flat(base):
         v_add_co_u32 v62, s[24:25], s22, v2; v_addc_co_u32 v63, s[24:25], 0, v63, s[24:25]"""
 
 
-BUFFER = f"s_mov_b64 s[24:25], s[4:5]; s_mov_b32 s26, {LIMIT}; s_mov_b32 s27, 0"
+BUFFER = f"s_mov_b64 s[24:25], s[4:5]; s_mov_b32 s26, {LIMIT}; s_mov_b32 s27, 0x20000"
 
 # How to load and store at offset v2 + 16 of the memory, or of the lane's 32 bytes of it.
 SPACES = {
@@ -120,9 +120,9 @@ def add_transfer(space, loads, names):
                 value = old.get(2 if size > 4 else 8, lane, f"u{max(8 * size, 32)}") >> 16 * ("hi" in name)
                 write(new, place, value, f"u{8 * inside}")
                 continue
-            value, before = read(old, place, kind if inside == size else f"u{8 * inside}"), old.get(2, lane)
+            value = read(old, place, kind if inside == size else f"u{8 * inside}")
             if "d16" in name:
-                value = before % 2**16 | value << 16 if "hi" in name else before >> 16 << 16 | value % 2**16
+                value = value << 16 if "hi" in name else value % 2**16
             new.put(2, lane, value, f"u{max(8 * size, 32)}")
 
     # Loads overwrite their own address.
@@ -236,9 +236,19 @@ CASES.add(
     lambda old, new: new.set_scalar(14, read(old, LIMIT - 4, "u32"), 64),
 )
 CASES.add(
-    "v_mov_b32 v1, 4094; ds_write_b16 v1, v2; ds_read_b64 v[8:9], v1",
-    lambda old, new: [new.put(8, lane, old.get(2, old.active()[-1], "u16"), "u64") for lane in old.active()],
+    "v_mov_b32 v1, 4092; ds_write_b32 v1, v2; ds_read_b64 v[8:9], v1",
+    lambda old, new: [new.put(8, lane, old.get(2, old.active()[-1]), "u64") for lane in old.active()],
 )
+CASES.add_each(
+    "v_mov_b32 v1, 0; ds_write2_b32 v1, v2, v4; ds_read_b32 v8, v1",
+    lambda old, _: old.get(2, old.active()[-1]),
+)
+for load in [f"{BUFFER}; buffer_load_sbyte v2, s[24:27], 0 offen", "global_load_sbyte v2, s[4:5]"]:
+    CASES.add_each(
+        f"s_mov_b32 m0, 24; {load} offset:16 lds; v_lshlrev_b32 v1, 2, v0; ds_read_b32 v8, v1 offset:40",
+        lambda old, lane: read(old, old.get(2, lane) + 16, "i8"),
+        prepare=spread(7),
+    )
 
 
 def test_memory_instructions_follow_their_models(machine):

@@ -4,49 +4,24 @@ import math
 import operator
 import struct
 
-from interpreter.registers import EXEC, Cases, clamp, decode, encode, fused, rounded, signed, width_of
+from interpreter.registers import (
+    EXEC,
+    A,
+    B,
+    C,
+    Cases,
+    D,
+    clamp,
+    decode,
+    encode,
+    fused,
+    rounded,
+    signed,
+    width_of,
+)
 
 CASES = Cases()
-A, B, C, D = 2, 4, 6, 8
-
-
-def add(name, kinds, function, tail="", *, text=None, flags="", half=None, values=None, **launch):
-    """The kinds are the result's, or "-", and the sources'.
-
-    With "o" in the flags the function also gives a flag; with "i" it takes one, and with "d" the old result.
-    `half` is the one that a result of 16 bits replaces.
-    """
-    result, *sources = kinds.split()
-    places = list(zip([D, A, B, C], [result, *sources], strict=False))
-    operands = [f"v[{n}:{n + 1}]" if kind[1:] == "64" else f"v{n}" for n, kind in places if kind != "-"]
-    if "o" in flags:
-        operands.insert(result != "-", "s[14:15]")
-    operands += ["s[12:13]"] * ("i" in flags)
-
-    def prepare(state):
-        for number, kind in places[result == "-" :]:
-            state.fill(number, kind)
-            for lane in range(64 if values and kind[0] == "f" else 0):
-                state.put(number, lane, state.rng.choice(values), kind)
-
-    def model(old, new):
-        flags_out = 0
-        for lane in old.active():
-            arguments = [old.get(number, lane, kind) for number, kind in places[1:]]
-            arguments += [old.scalar(12) >> lane & 1] if "i" in flags else []
-            arguments += [old.get(D, lane, result)] if "d" in flags else []
-            value, flag = function(*arguments) if "o" in flags else (function(*arguments), 0)
-            flags_out |= bool(flag) << lane
-            if half is not None:
-                new.put(
-                    D, lane, old.get(D, lane) & 0xFFFF0000 >> 16 * half | encode(result, value) << 16 * half
-                )
-            elif result != "-":
-                new.put(D, lane, value, result)
-        if "o" in flags:
-            new.set_scalar(14, flags_out, 64)
-
-    CASES.add(text or f"{name} {', '.join(operands)} {tail}", model, prepare, **launch)
+add = CASES.add_arithmetic
 
 
 def same(kind, sources):
@@ -308,6 +283,13 @@ add("v_subbrev_co_u32", same("u32", 2), lambda a, b, carry: with_carry(b - a - c
 add("v_mad_u64_u32", "u64 u32 u32 u64", lambda a, b, c: with_carry(a * b + c, 64), flags="o")
 add("v_mad_i64_i32", "i64 i32 i32 i64", lambda a, b, c: with_carry(a * b + c, 64), flags="o")
 add("v_cndmask_b32", same("u32", 2), lambda a, b, flag: b if flag else a, flags="i")
+add("v_mad_u32_u24", same("u32", 3), lambda a, b, c: min(a % 2**24 * (b % 2**24) + c, 2**32 - 1), "clamp")
+add(
+    "v_mul_i32_i24",
+    same("i32", 2),
+    lambda a, b: clamp(signed(a, 24) * signed(b, 24), *limits("i32")),
+    "clamp",
+)
 add("v_fmac_f32", same("f32", 2), fused, flags="d")
 add("v_fmac_f64", same("f64", 2), fused, flags="d")
 add("v_mul_legacy_f32", same("f32", 2), lambda a, b: a * b if a and b else 0.0, values=[0.0, 2.0, math.inf])
@@ -421,6 +403,8 @@ def compare_to_exec(old, new):
 
 
 CASES.add("v_cmpx_lt_u32 s[14:15], v2, v4", compare_to_exec)
+# To an integer, a constant such as 1.0 is the bits of a float, though older releases print a half's.
+add("", "u16 u16", lambda a: a, text="v_add_u16 v8, 1.0, v2")
 
 
 def test_vector_instructions_follow_their_models(machine):

@@ -7,34 +7,62 @@ VECTOR_ALIAS(v_accvgpr_read_b32, v_accvgpr_mov_b32, U32, U32, NONE, NONE, 0);
 VECTOR_ALIAS(v_accvgpr_write_b32, v_accvgpr_mov_b32, U32, U32, NONE, NONE, 0);
 
 static bool translate_move(struct translation *translation, const struct opcode *opcode) {
-  if (!has_dpp(&translation->instruction) || translation->indexed)
+  if (!has_dpp(&translation->instruction) || translation->indexed ||
+      translation->instruction.operands[1].negated || translation->instruction.operands[1].absolute)
     return translate_vector(translation, opcode);
   emit_dpp_move(translation);
   return true;
 }
 OPCODE("v_mov_b32", U32, {U32}, translate_move, .run = run_v_accvgpr_mov_b32);
 
+UNARY(v_mov_b64, HALVES, HALVES, a);
+VECTOR_ALIAS(v_mov_b16, v_accvgpr_mov_b32, U16, U16, NONE, NONE, 0);
+
 static bool translate_swap(struct translation *translation, const struct opcode *opcode) {
   (void)opcode;
   unsigned first = rows_operand(translation, 0, 1), second = rows_operand(translation, 1, 1);
-  struct source spared = emit_value(translation, "v_mov_b32", row_source(first), NO_SOURCE, NO_SOURCE);
+  unsigned saved = emit_saved(translation, first, first);
   emit_copy(translation, first, row_source(second));
-  emit_copy(translation, second, spared);
+  emit_copy(translation, second, row_source(saved));
   return !translation->indexed;
 }
 OPCODE("v_swap_b32", .translate = translate_swap);
+
+// It has only a short encoding, in which the top bit of a register's number picks the high half.
+static bool translate_swap_of_halves(struct translation *translation, const struct opcode *opcode) {
+  (void)opcode;
+  unsigned rows[2], shifts[2];
+  struct source values[2];
+  for (unsigned i = 0; i < 2; i++) {
+    const unsigned number = rows_operand(translation, i, 1) - ROW_V0;
+    rows[i] = ROW_V0 + number % 128;
+    shifts[i] = number & 128 ? 16 : 0;
+    values[i] =
+        emit_value(translation, "v_lshrrev_b32", constant_source(shifts[i]), row_source(rows[i]), NO_SOURCE);
+  }
+  for (unsigned i = 0; i < 2; i++)
+    emit_field(translation, rows[i], values[!i], shifts[i], 16);
+  return true;
+}
+OPCODE("v_swap_b16", .translate = translate_swap_of_halves);
 
 ALWAYS_INLINE struct chunk_pair choose(struct operands *x) {
   return low_only(chunk_select(x->flag, x->b.low, x->a.low));
 }
 CHUNKWISE(v_cndmask_b32, U32, U32, U32, NONE, FLAG_IN, choose);
+VECTOR_ALIAS(v_cndmask_b16, v_cndmask_b32, U16, F16_BITS, F16_BITS, NONE, FLAG_IN);
 
 UNARY(v_not_b32, U32, U32, ~a);
 BINARY(v_and_b32, U32, (a & b));
 BINARY(v_or_b32, U32, a | b);
 BINARY(v_xor_b32, U32, a ^ b);
 BINARY(v_xnor_b32, U32, ~(a ^ b));
+VECTOR_ALIAS(v_not_b16, v_not_b32, U16, U16, NONE, NONE, 0);
+VECTOR_ALIAS(v_and_b16, v_and_b32, U16, U16, U16, NONE, 0);
+VECTOR_ALIAS(v_or_b16, v_or_b32, U16, U16, U16, NONE, 0);
+VECTOR_ALIAS(v_xor_b16, v_xor_b32, U16, U16, U16, NONE, 0);
 TERNARY(v_or3_b32, U32, a | b | c);
+TERNARY(v_xor3_b32, U32, a ^ b ^ c);
 TERNARY(v_and_or_b32, U32, (a & b) | c);
 TERNARY(v_lshl_or_b32, U32, a << b % 32 | c);
 TERNARY(v_bfi_b32, U32, (a & b) | (~a & c));
@@ -67,15 +95,24 @@ ALWAYS_INLINE struct halves shifted_right(struct halves value, uint32_t count, u
 VECTOR(v_lshlrev_b64, HALVES, U32, HALVES, NONE, 0, shifted_left(b, a));
 VECTOR(v_lshrrev_b64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, 0));
 VECTOR(v_ashrrev_i64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, (int32_t)b.high >> 31));
-TERNARY(v_alignbit_b32, U32, funnel(a, b, c % 32));
-TERNARY(v_alignbyte_b32, U32, funnel(a, b, c % 4 * 8));
+VECTOR(v_alignbit_b32, U32, U32, U32, U16, 0, funnel(a, b, c % 32));
+VECTOR(v_alignbyte_b32, U32, U32, U32, U16, 0, funnel(a, b, c % 4 * 8));
+
+// The hardware takes a count above 4 for 0.
+ALWAYS_INLINE struct halves shifted_and_added(struct halves value, uint32_t count, struct halves addend) {
+  count = count % 8 > 4 ? 0 : count % 8;
+  const uint32_t low = (value.low << count) + addend.low;
+  return (struct halves){low, (value.high << count | value.low >> 1 >> (31 - count)) + addend.high +
+                                  (low < addend.low)};
+}
+VECTOR(v_lshl_add_u64, HALVES, HALVES, U32, HALVES, 0, shifted_and_added(a, b, c));
 
 TERNARY(v_bfe_u32, U32, low_bits(a >> b % 32, c % 32));
 VECTOR(v_bfe_i32, I32, I32, U32, U32, 0,
        c % 32 ? (int32_t)((uint32_t)(a >> b % 32) << -c % 32) >> -c % 32 : 0);
 BINARY(v_bfm_b32, U32, low_bits(UINT32_MAX, a % 32) << b % 32);
 
-// For SDWA and halves of registers. A field is given by the bits above it, and the bits that it is not.
+// For SDWA and halves of registers. A field is read by shifting it left by b, and then right by c.
 TERNARY(unsigned_field, U32, a << b % 32 >> c % 32);
 VECTOR(signed_field, I32, U32, U32, U32, 0, (int32_t)(a << b % 32) >> c % 32);
 TERNARY(insert_field, U32, (a << parameter & b) | (c & ~b));

@@ -80,18 +80,26 @@ ALWAYS_INLINE chunk_t chunk_max(chunk_t a, chunk_t b) {
 #endif
 }
 
-// Handlers inline their loop twice: with the constant ALL_LANES, so that it is unrolled and needs no masks,
-// and with any lanes, so that it skips the chunks that have none.
+// Handlers inline their loop twice. Given the constant ALL_LANES, it is unrolled, needs no masks, and ends
+// halfway in a wave of 32. Given any other lanes, it skips the chunks that have none.
 #define IS_ALL_LANES(lanes) (__builtin_constant_p(lanes) && (lanes) == ALL_LANES)
+
+ALWAYS_INLINE bool is_whole(const struct wave *wave, uint64_t lanes) {
+  return HAS_AVX2 && lanes == wave->all_lanes; // without AVX2, the second loop is not worth the time to build
+}
 
 ALWAYS_INLINE size_t chunk_after(uint64_t lanes, size_t chunk) {
   uint64_t later = lanes & ALL_LANES << CHUNK_LANES << chunk * CHUNK_LANES;
   return IS_ALL_LANES(lanes) ? chunk + 1 : later ? (size_t)__builtin_ctzll(later) / CHUNK_LANES : CHUNKS;
 }
 
-#define FOR_EACH_CHUNK_OF(lanes, chunk)                                                                  \
-  for (size_t chunk = (lanes) ? (size_t)__builtin_ctzll(lanes) / CHUNK_LANES : CHUNKS; (chunk) < CHUNKS; \
+#define FOR_EACH_CHUNK_OF(wave, lanes, chunk)                                                    \
+  for (size_t chunk = (lanes) ? (size_t)__builtin_ctzll(lanes) / CHUNK_LANES : CHUNKS,           \
+              wave_size = (wave)->size;                                                          \
+       (chunk) < CHUNKS && !(IS_ALL_LANES(lanes) && (chunk) == CHUNKS / 2 && wave_size < LANES); \
        (chunk) = chunk_after(lanes, chunk))
+
+#define FOR_EACH_CHUNK(wave, chunk) FOR_EACH_CHUNK_OF(wave, ALL_LANES, chunk)
 
 // The same as chunk_mask, for those loops.
 ALWAYS_INLINE chunk_t lanes_of_chunk(uint64_t lanes, size_t chunk) {
@@ -106,19 +114,15 @@ ALWAYS_INLINE unsigned chunk_signs(chunk_t chunk) {
   return HOST(movemask_ps)((host_floats)chunk);
 }
 
-// The same for a whole row. Packing keeps the signs, and saves three in four moves to integer registers.
-ALWAYS_INLINE uint64_t row_signs(const chunk_t row[CHUNKS]) {
-  uint64_t signs = 0;
-  for (unsigned i = 0; i < CHUNKS; i += 4) {
-    const host_integers *four = (const host_integers *)&row[i];
-    host_integers bytes =
-        HOST(packs_epi16)(HOST(packs_epi32)(four[0], four[1]), HOST(packs_epi32)(four[2], four[3]));
+// The same for four chunks. Packing keeps the signs, and saves three in four moves to integer registers.
+ALWAYS_INLINE uint32_t four_chunks_signs(const chunk_t chunks[4]) {
+  const host_integers *four = (const host_integers *)chunks;
+  host_integers bytes =
+      HOST(packs_epi16)(HOST(packs_epi32)(four[0], four[1]), HOST(packs_epi32)(four[2], four[3]));
 #ifdef __AVX2__
-    bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 #endif
-    signs |= (uint64_t)(uint32_t)HOST(movemask_epi8)(bytes) << i * CHUNK_LANES;
-  }
-  return signs;
+  return HOST(movemask_epi8)(bytes);
 }
 
 ALWAYS_INLINE bool chunk_is_zero(chunk_t chunk) {
@@ -156,9 +160,16 @@ ALWAYS_INLINE chunk_t in_joined_order(chunk_t chunk) {
 #endif
 }
 
-ALWAYS_INLINE void copy_lanes(uint32_t *to, const uint32_t *from, uint64_t lanes) {
-  for (unsigned i = 0; i < CHUNKS; i++)
+ALWAYS_INLINE void copy_lanes(const struct wave *wave, uint32_t *to, const uint32_t *from, uint64_t lanes) {
+  if (is_whole(wave, lanes)) {
+    FOR_EACH_CHUNK(wave, i) {
+      chunks_of(to)[i] = chunks_of(from)[i];
+    }
+    return;
+  }
+  FOR_EACH_CHUNK(wave, i) {
     chunks_of(to)[i] = chunk_select(chunk_mask(lanes, i), chunks_of(from)[i], chunks_of(to)[i]);
+  }
 }
 
 #ifdef __AVX2__

@@ -2,22 +2,25 @@
 // inverted.
 #include "vector.h"
 
-#define TEST(name, A, B, condition) VECTOR(name, NONE, A, B, NONE, FLAG_OUT, flag = (condition))
+#define CHUNKWISE_TEST(name, A, compute)                                \
+  static enum stop name(struct wave *wave, const struct step *step) {   \
+    return compute_lanes(wave, step, compute, 0, FLAG_OUT, (A) == F64); \
+  }
 
-#define INTEGER_TESTS(suffix, T)    \
-  TEST(less_##suffix, T, T, a < b); \
-  TEST(equal_##suffix, T, T, a == b)
-INTEGER_TESTS(u16, U16);
-INTEGER_TESTS(i16, I16);
-INTEGER_TESTS(u32, U32);
-INTEGER_TESTS(i32, I32);
+#define TEST(name, A, B, condition)                                 \
+  COMPUTATION(compute_##name, NONE, A, B, NONE, flag = (condition)) \
+  CHUNKWISE_TEST(name, A, compute_##name)
 
-TEST(equal_u64, HALVES, HALVES, ((a.low ^ b.low) | (a.high ^ b.high)) == 0);
-TEST(less_u64, HALVES, HALVES, (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)));
-TEST(less_halves, HALVES, HALVES,
-     ((int32_t)a.high < (int32_t)b.high) | ((a.high == b.high) & (a.low < b.low)));
-VECTOR_ALIAS(equal_i64, equal_u64, NONE, I64, I64, NONE, FLAG_OUT);
-VECTOR_ALIAS(less_i64, less_halves, NONE, I64, I64, NONE, FLAG_OUT);
+TEST(less_u16, U16, U16, a < b)
+TEST(less_i16, I16, I16, a < b)
+TEST(equal_16, U16, U16, a == b)
+TEST(less_u32, U32, U32, a < b)
+TEST(less_i32, I32, I32, a < b)
+TEST(equal_32, U32, U32, a == b)
+TEST(less_u64, HALVES, HALVES, (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)))
+TEST(less_i64, HALVES, HALVES, ((int32_t)a.high < (int32_t)b.high) | ((a.high == b.high) & (a.low < b.low)))
+TEST(equal_64, HALVES, HALVES, ((a.low ^ b.low) | (a.high ^ b.high)) == 0)
+TEST(never, NONE, NONE, 0)
 
 typedef float floats __attribute__((vector_size(sizeof(chunk_t))));
 typedef double doubles __attribute__((vector_size(sizeof(chunk_t))));
@@ -38,14 +41,13 @@ typedef double doubles __attribute__((vector_size(sizeof(chunk_t))));
                          name##_joined((doubles)a.chunks[1], (doubles)b.chunks[1])); \
     return x->a;                                                                     \
   }                                                                                  \
-  CHUNKWISE(name##_f32, NONE, F32, F32, NONE, FLAG_OUT, name##_floats);              \
-  CHUNKWISE(name##_f64, NONE, F64, F64, NONE, FLAG_OUT, name##_doubles);             \
-  VECTOR_ALIAS(name##_f16, name##_f32, NONE, F16, F16, NONE, FLAG_OUT)
-REAL_TEST(less, a < b);
-REAL_TEST(equal, a == b);
-REAL_TEST(at_most, a <= b);
-REAL_TEST(differs, (a < b) | (a > b));
-REAL_TEST(unordered, ~((a <= b) | (a > b)));
+  CHUNKWISE_TEST(name##_f32, F32, name##_floats)                                     \
+  CHUNKWISE_TEST(name##_f64, F64, name##_doubles)
+REAL_TEST(less, a < b)
+REAL_TEST(equal, a == b)
+REAL_TEST(at_most, a <= b)
+REAL_TEST(differs, (a < b) | (a > b))
+REAL_TEST(unordered, ~((a <= b) | (a > b)))
 
 // The value's upper bits are aligned with those of a word, and any others are or-ed into the lowest.
 ALWAYS_INLINE uint32_t in_class(uint32_t bits, unsigned exponent_width, uint32_t classes) {
@@ -56,71 +58,92 @@ ALWAYS_INLINE uint32_t in_class(uint32_t bits, unsigned exponent_width, uint32_t
   return classes >> (magnitude > infinity ? nan : bits >> 31 ? 5 - rank : 6 + rank) & 1;
 }
 
-TEST(class_f16, F16_BITS, U32, in_class(a << 16, 5, b));
-TEST(class_f32, F32, U32, in_class(float_bits(a), 8, b));
-TEST(class_f64, F64, U32, in_class(double_bits(a) >> 32 | ((uint32_t)double_bits(a) != 0), 11, b));
+TEST(class_f16, F16_BITS, U32, in_class(a << 16, 5, b))
+TEST(class_f32, F32, U32, in_class(float_bits(a), 8, b))
+TEST(class_f64, F64, U32, in_class(double_bits(a) >> 32 | ((uint32_t)double_bits(a) != 0), 11, b))
 
-struct condition {
-  char name[6], test[10]; // no test for a constant answer
-  uint8_t traits;
-};
+enum test { NEVER, LESS, EQUAL, AT_MOST, DIFFERS, UNORDERED, CLASS, TESTS };
 
-static const struct condition integer_conditions[] = {{"lt", "less", 0},
-                                                      {"gt", "less", SWAPPED},
-                                                      {"ge", "less", INVERTED},
-                                                      {"le", "less", SWAPPED | INVERTED},
-                                                      {"eq", "equal", 0},
-                                                      {"ne", "equal", INVERTED},
-                                                      {"f", "", 0},
-                                                      {"t", "", INVERTED}};
+static const struct compared_type {
+  char name[5];
+  enum type type;
+  handler *tests[TESTS];
+} types[] = {{"_u16", U16, {never, less_u16, equal_16}},
+             {"_i16", I16, {never, less_i16, equal_16}},
+             {"_u32", U32, {never, less_u32, equal_32}},
+             {"_i32", I32, {never, less_i32, equal_32}},
+             {"_u64", U64, {never, less_u64, equal_64}},
+             {"_i64", I64, {never, less_i64, equal_64}},
+             {"_f16", F16, {never, less_f32, equal_f32, at_most_f32, differs_f32, unordered_f32, class_f16}},
+             {"_f32", F32, {never, less_f32, equal_f32, at_most_f32, differs_f32, unordered_f32, class_f32}},
+             {"_f64", F64, {never, less_f64, equal_f64, at_most_f64, differs_f64, unordered_f64, class_f64}}};
 
-static const struct condition real_conditions[] = {{"lt", "less", 0},
-                                                   {"nlt", "less", INVERTED},
-                                                   {"gt", "less", SWAPPED},
-                                                   {"ngt", "less", SWAPPED | INVERTED},
-                                                   {"le", "at_most", 0},
-                                                   {"nle", "at_most", INVERTED},
-                                                   {"ge", "at_most", SWAPPED},
-                                                   {"nge", "at_most", SWAPPED | INVERTED},
-                                                   {"eq", "equal", 0},
-                                                   {"neq", "equal", INVERTED},
-                                                   {"lg", "differs", 0},
-                                                   {"nlg", "differs", INVERTED},
-                                                   {"u", "unordered", 0},
-                                                   {"o", "unordered", INVERTED},
-                                                   {"f", "", 0},
-                                                   {"tru", "", INVERTED},
-                                                   {"class", "class", 0}};
+// Of those that the type has a handler for, the first with the name counts. Integers have no NaN, so for them
+// "le" is the opposite of "gt".
+static const struct condition {
+  char name[6];
+  uint8_t test, traits;
+} conditions[] = {{"lt", LESS, 0},
+                  {"nlt", LESS, INVERTED},
+                  {"gt", LESS, SWAPPED},
+                  {"ngt", LESS, SWAPPED | INVERTED},
+                  {"le", AT_MOST, 0},
+                  {"le", LESS, SWAPPED | INVERTED},
+                  {"nle", AT_MOST, INVERTED},
+                  {"ge", AT_MOST, SWAPPED},
+                  {"ge", LESS, INVERTED},
+                  {"nge", AT_MOST, SWAPPED | INVERTED},
+                  {"eq", EQUAL, 0},
+                  {"ne", EQUAL, INVERTED},
+                  {"neq", EQUAL, INVERTED},
+                  {"lg", DIFFERS, 0},
+                  {"nlg", DIFFERS, INVERTED},
+                  {"u", UNORDERED, 0},
+                  {"o", UNORDERED, INVERTED},
+                  {"f", NEVER, 0},
+                  {"t", NEVER, INVERTED},
+                  {"tru", NEVER, INVERTED},
+                  {"class", CLASS, 0}};
 
-TEST(never, NONE, NONE, 0);
-
-static bool translate_condition(struct translation *translation, const struct condition *condition,
-                                const char *type) {
-  const struct opcode *test = opcode_formatted("%s%s", *condition->test ? condition->test : "equal", type);
-  if (!test)
+// The name goes on as in "lt_u32".
+static bool translate_condition(struct translation *translation, const char *name, unsigned traits) {
+  const char *suffix = strrchr(name, '_');
+  const struct compared_type *compared = types;
+  while (suffix && compared < types + COUNT_OF(types) && strcmp(suffix, compared->name) != 0)
+    compared++;
+  if (!suffix || compared == types + COUNT_OF(types))
     return false;
-  struct opcode comparison = *test;
-  comparison.traits |= condition->traits;
-  if (!*condition->test)
-    comparison.run = run_never;
-  return translate_vector(translation, &comparison);
+  for (const struct condition *condition = conditions; condition < conditions + COUNT_OF(conditions);
+       condition++) {
+    if (after_prefix(name, condition->name) != suffix || !compared->tests[condition->test])
+      continue;
+    struct opcode comparison = {.sources = {compared->type, compared->type},
+                                .run = compared->tests[condition->test],
+                                .traits = FLAG_OUT | traits | condition->traits};
+    if (condition->test == CLASS) {
+      comparison.sources[0] = compared->type == F16 ? F16_BITS : compared->type;
+      comparison.sources[1] = compared->type == F16 ? U16 : U32;
+    }
+    return translate_vector(translation, &comparison);
+  }
+  return false;
 }
 
 static bool translate_comparison(struct translation *translation, const struct opcode *opcode) {
-  const char *name = translation->instruction.name + strlen(opcode->name) - 1, *type = strrchr(name, '_');
-  bool real = type && type[1] == 'f';
-  const struct condition *conditions = real ? real_conditions : integer_conditions;
-  for (size_t i = 0; type && i < (real ? COUNT_OF(real_conditions) : COUNT_OF(integer_conditions)); i++)
-    if (after_prefix(name, conditions[i].name) == type)
-      return translate_condition(translation, &conditions[i], type);
-  return false;
+  return translate_condition(translation, name_after(translation, opcode), 0);
 }
 OPCODE("v_cmp_*", .translate = translate_comparison);
 
+// On CDNA the answers also go to a scalar pair.
 static bool translate_comparison_to_exec(struct translation *translation, const struct opcode *opcode) {
-  bool built = translate_comparison(translation, opcode);
-  emit_named(translation, "s_mov_b64", SCALAR_EXEC, scalar_source(scalars_operand(translation, 0, 2)),
-             NO_SOURCE, NO_SOURCE);
+  const struct instruction *instruction = &translation->instruction;
+  if (is_rdna(translation))
+    return translate_condition(translation, name_after(translation, opcode), WRITES_EXEC);
+  const bool built = translate_comparison(translation, opcode);
+  const unsigned answers = instruction->encoding == VOP3    ? instruction->flag_out
+                           : instruction->operand_count > 2 ? instruction->operands[0].first
+                                                            : SCALAR_VCC;
+  emit_named(translation, "s_mov_b64", SCALAR_EXEC, scalar_source(answers), NO_SOURCE, NO_SOURCE);
   return built;
 }
 OPCODE("v_cmpx_*", .translate = translate_comparison_to_exec);

@@ -58,13 +58,17 @@ static int32_t normalized(float value, float low, double scale) {
   VECTOR(v_cvt_pknorm_##suffix##_f32, U32, F32, F32, NONE, 0,                                     \
          packed(normalized(a, low, scale), normalized(b, low, scale)));                           \
   VECTOR_ALIAS(v_cvt_pknorm_##suffix##_f16, v_cvt_pknorm_##suffix##_f32, U32, F16, F16, NONE, 0); \
-  VECTOR_ALIAS(v_cvt_norm_##suffix##_f16, v_cvt_pknorm_##suffix##_f32, U32, F16, NONE, NONE, 0)
+  VECTOR_ALIAS(v_cvt_norm_##suffix##_f16, v_cvt_pknorm_##suffix##_f32, U16, F16, NONE, NONE, 0)
 NORMALIZED(i16, -1, INT16_MAX);
 NORMALIZED(u16, 0, UINT16_MAX);
 
 VECTOR(v_pack_b32_f16, U32, F16_BITS, F16_BITS, NONE, 0, packed(a, b));
 VECTOR(v_cvt_pkrtz_f16_f32, U32, F32, F32, NONE, 0,
        packed(float_to_half(a, TOWARD_ZERO), float_to_half(b, TOWARD_ZERO)));
+VECTOR(v_cvt_pk_i16_f32, U32, F32, F32, NONE, 0,
+       packed(bounded(a, INT16_MIN, INT16_MAX), bounded(b, INT16_MIN, INT16_MAX)));
+VECTOR(v_cvt_pk_u16_f32, U32, F32, F32, NONE, 0,
+       packed(bounded(a, 0, UINT16_MAX), bounded(b, 0, UINT16_MAX)));
 BINARY(v_cvt_pk_u16_u32, U32, packed(LESSER(a, UINT16_MAX), LESSER(b, UINT16_MAX)));
 VECTOR(v_cvt_pk_i16_i32, U32, I32, I32, NONE, 0,
        packed(CLAMPED(a, INT16_MIN, INT16_MAX), CLAMPED(b, INT16_MIN, INT16_MAX)));
@@ -72,12 +76,52 @@ VECTOR(v_cvt_pk_u8_f32, U32, F32, U32, U32, 0,
        (c & ~(0xffU << b % 4 * 8)) | (uint32_t)bounded(roundevenf(a), 0, 255) << b % 4 * 8);
 UNARY(v_sat_pk_u8_i16, U16, I32, CLAMPED(sign_extended(a, 16), 0, 255) | CLAMPED(a >> 16, 0, 255) << 8);
 
+// What is too large becomes the NaN.
+static uint32_t to_byte_float(float value, int fraction_width, bool to_nearest) {
+  const int bias = byte_float_bias(fraction_width), exponent = GREATER(exponent_f32(value) - 127, 1 - bias);
+  if (!isfinite(value))
+    return BYTE_FLOAT_NAN;
+  const double units = fabsf(value) * power_of_two(fraction_width - exponent);
+  const uint32_t magnitude =
+      ((exponent + bias - 1) << fraction_width) + (uint32_t)(to_nearest ? roundeven(units) : units);
+  return magnitude > 0x7f ? BYTE_FLOAT_NAN : magnitude && value < 0 ? magnitude | 0x80 : magnitude;
+}
+
+// Stochastic rounding adds random bits below those that are kept, and cuts them off.
+static uint32_t to_byte_float_at_random(float value, uint32_t random, int fraction_width) {
+  const float raised = as_float(float_bits(value) + (random >> (9 + fraction_width)));
+  return to_byte_float(isfinite(value) ? raised : value, fraction_width, false);
+}
+
+// The upper two bits of op_sel say which byte of the destination is replaced.
+static bool translate_to_byte(struct translation *translation, const struct opcode *opcode) {
+  struct operand *result = &translation->instruction.operands[0];
+  const unsigned destination = rows_operand(translation, 0, 1),
+                 byte = take_op_sel(&translation->instruction) >> 2;
+  result->first = temporary_rows(translation, 1);
+  const bool built = translate_vector(translation, opcode);
+  emit_field(translation, destination, row_source(result->first), 8 * byte, 8);
+  return built;
+}
+
+#define BYTE_FLOATS(name, width)                                                                             \
+  UNARY(v_cvt_f32_##name, F32, U32, from_byte_float(a, width));                                              \
+  UNARY(                                                                                                     \
+      v_cvt_pk_f32_##name, HALVES, U32,                                                                      \
+      ((struct halves){float_bits(from_byte_float(a, width)), float_bits(from_byte_float(a >> 8, width))})); \
+  VECTOR(v_cvt_pk_##name##_f32, U16, F32, F32, NONE, KEEPS_HALF,                                             \
+         to_byte_float(a, width, true) | to_byte_float(b, width, true) << 8);                                \
+  VECTOR(name##_at_random, U32, F32, U32, NONE, 0, to_byte_float_at_random(a, b, width));                    \
+  OPCODE("v_cvt_sr_" #name "_f32", U32, {F32, U32}, translate_to_byte, .run = run_##name##_at_random)
+BYTE_FLOATS(fp8, FP8_FRACTION_WIDTH);
+BYTE_FLOATS(bf8, BF8_FRACTION_WIDTH);
+
 static bool keeps_half_denormals(const struct wave *wave) {
   return (wave->mode >> (MODE_DENORMAL_SHIFT + MODE_WIDE_SHIFT) & 3) == 3;
 }
 
 static enum stop refuse_mode(struct wave *wave, const struct step *step) {
-  return wave_fault(wave, step, KERNEL_FAULT_INSTRUCTION, "flushes denormal halves, which is not built");
+  return wave_fault(wave, step, KERNEL_FAULT_NOT_BUILT, "flushes denormal halves, which is not built");
 }
 
 // The parameter is 0 or 16, for the low or the high half.

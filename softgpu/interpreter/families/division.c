@@ -62,17 +62,29 @@ DIVISION(f64, F64, fabs, 2046, 52, 768, 0x1p128);
 VECTOR_ALIAS(v_div_fixup_f16, v_div_fixup_f32, F16, F16, F16, F16, KEEPS_HALF);
 VECTOR_ALIAS(v_div_fixup_legacy_f16, v_div_fixup_f32, F16, F16, F16, F16, 0);
 
-// A wider type keeps a denormal quotient from being rounded twice.
-static double postscaled(double a, double b, double c) {
-  return (double)(((__float128)a * b + c) * (fabs(c) >= 1 ? 0x1p128 : 0x1p-128));
-}
+// The sum is made in a wider type, in which the product is exact, and rounded to odd. So the one rounding
+// that follows, also to a denormal, is that of the exact sum.
+#define POSTSCALED(suffix, T, wide, wide_bits, scale)                                           \
+  static T postscaled_##suffix(T a, T b, T c) {                                                 \
+    const wide product = (wide)a * b;                                                           \
+    union {                                                                                     \
+      wide value;                                                                               \
+      wide_bits bits;                                                                           \
+    } sum = {product + c};                                                                      \
+    const wide of_c = sum.value - product, error = (product - (sum.value - of_c)) + (c - of_c); \
+    if ((error > 0 || error < 0) && sum.bits % 2 == 0)                                          \
+      sum.bits += (error > 0) == (sum.value > 0) ? 1 : -1;                                      \
+    return (T)(c >= 1 || c <= -1 ? sum.value * (scale) : sum.value / (scale));                  \
+  }
+POSTSCALED(f32, float, double, uint64_t, 0x1p64)
+POSTSCALED(f64, double, __float128, unsigned __int128, 0x1p128)
 
-VECTOR(v_div_fmas_f32, F32, F32, F32, F32, FLAG_IN,
-       flag ? (float)(((double)a * b + c) * (fabsf(c) >= 1 ? 0x1p64 : 0x1p-64)) : fmaf(a, b, c));
-COMPUTATION(unscaled_sum, F64, F64, F64, F64, fma(a, b, c))
-COMPUTATION(scaled_sum, F64, F64, F64, F64, flag ? postscaled(a, b, c) : fma(a, b, c))
-
-ALWAYS_INLINE struct chunk_pair final_sum(struct operands *x) {
-  return LIKELY(chunk_is_zero(x->flag)) ? unscaled_sum(x) : scaled_sum(x);
-}
-CHUNKWISE(v_div_fmas_f64, F64, F64, F64, F64, FLAG_IN, final_sum);
+#define FINAL_SUM(suffix, T, fused)                                                                  \
+  COMPUTATION(unscaled_sum_##suffix, T, T, T, T, fused(a, b, c))                                     \
+  COMPUTATION(scaled_sum_##suffix, T, T, T, T, flag ? postscaled_##suffix(a, b, c) : fused(a, b, c)) \
+  ALWAYS_INLINE struct chunk_pair final_sum_##suffix(struct operands *x) {                           \
+    return LIKELY(chunk_is_zero(x->flag)) ? unscaled_sum_##suffix(x) : scaled_sum_##suffix(x);       \
+  }                                                                                                  \
+  CHUNKWISE(v_div_fmas_##suffix, T, T, T, T, FLAG_IN, final_sum_##suffix)
+FINAL_SUM(f32, F32, fmaf);
+FINAL_SUM(f64, F64, fma);

@@ -23,6 +23,11 @@ TERNARY(v_fma_f64, F64, fma(a, b, c));
 VECTOR(v_fma_f16, F16, F16, F16, F16, KEEPS_HALF, rounded_to_odd((double)a *b + c));
 VECTOR_ALIAS(v_fmac_f32, v_fma_f32, F32, F32, F32, F32, ACCUMULATES);
 VECTOR_ALIAS(v_fmac_f64, v_fma_f64, F64, F64, F64, F64, ACCUMULATES);
+VECTOR_ALIAS(v_fmac_f16, v_fma_f16, F16, F16, F16, F16, ACCUMULATES);
+VECTOR_ALIAS(v_fmamk_f32, v_fma_f32, F32, F32, F32, F32, 0);
+VECTOR_ALIAS(v_fmaak_f32, v_fma_f32, F32, F32, F32, F32, 0);
+VECTOR_ALIAS(v_fmamk_f16, v_fma_f16, F16, F16, F16, F16, 0);
+VECTOR_ALIAS(v_fmaak_f16, v_fma_f16, F16, F16, F16, F16, 0);
 VECTOR_ALIAS(v_fma_legacy_f16, v_fma_f16, F16, F16, F16, F16, 0);
 
 static float unfused_half(float a, float b, float c) {
@@ -44,6 +49,8 @@ VECTOR_ALIAS(v_madak_f16, v_mad_f16, F16, F16, F16, F16, KEEPS_HALF);
 VECTOR_ALIAS(v_mac_f16, v_mad_f16, F16, F16, F16, F16, KEEPS_HALF | ACCUMULATES);
 VECTOR_ALIAS(v_mad_legacy_f16, v_mad_f16, F16, F16, F16, F16, 0);
 BINARY(v_mul_legacy_f32, F32, legacy_product(a, b));
+TERNARY(v_fma_legacy_f32, F32, ((a == 0) | (b == 0)) ? c : fmaf(a, b, c));
+VECTOR_ALIAS(v_fmac_legacy_f32, v_fma_legacy_f32, F32, F32, F32, F32, ACCUMULATES);
 TERNARY(v_mad_legacy_f32, F32, flushed(flushed(legacy_product(flushed(a), flushed(b))) + flushed(c)));
 
 // A number beats a quiet NaN, and -0 is below +0. In IEEE mode a signalling NaN beats everything.
@@ -77,6 +84,8 @@ WITH_HALF(v_max, F32, NONE, 0, greatest_F32(a, b, mode));
 WITH_HALF(v_min3, F32, F32, KEEPS_HALF, least_F32(least_F32(a, b, mode), c, mode));
 WITH_HALF(v_max3, F32, F32, KEEPS_HALF, greatest_F32(greatest_F32(a, b, mode), c, mode));
 WITH_HALF(v_med3, F32, F32, KEEPS_HALF, median(a, b, c, mode));
+WITH_HALF(v_maxmin, F32, F32, 0, least_F32(greatest_F32(a, b, mode), c, mode));
+WITH_HALF(v_minmax, F32, F32, 0, greatest_F32(least_F32(a, b, mode), c, mode));
 BINARY(v_min_f64, F64, least_F64(a, b, mode));
 BINARY(v_max_f64, F64, greatest_F64(a, b, mode));
 

@@ -85,6 +85,11 @@ BINARY(v_mul_hi_u32_u24, U32, high_product(low_bits(a, 24), low_bits(b, 24)));
 BINARY(v_mul_hi_i32_i24, U32, signed_high_product(sign_extended(a, 24), sign_extended(b, 24)));
 TERNARY(v_mad_u32_u24, U32, low_bits(a, 24) * low_bits(b, 24) + c);
 TERNARY(v_mad_i32_i24, U32, (uint32_t)sign_extended(a, 24) * sign_extended(b, 24) + c);
+TERNARY(v_mad_u32_u24_clamp, U32, LESSER((uint64_t)low_bits(a, 24) * low_bits(b, 24) + c, UINT32_MAX));
+TERNARY(v_mad_i32_i24_clamp, I32,
+        CLAMPED((int64_t)sign_extended(a, 24) * sign_extended(b, 24) + c, INT32_MIN, INT32_MAX));
+VECTOR_ALIAS(v_mul_u32_u24_clamp, v_mad_u32_u24_clamp, U32, U32, U32, NONE, 0);
+VECTOR_ALIAS(v_mul_i32_i24_clamp, v_mad_i32_i24_clamp, I32, I32, I32, NONE, 0);
 VECTOR(v_mad_u32_u16, U32, U16, U16, U32, 0, (a * b) + c);
 VECTOR(v_mad_i32_i16, U32, I16, I16, U32, 0, (a * b) + c);
 CHUNKWISE(v_mad_u64_u32, U64, U32, U32, U64, FLAG_OUT, multiply_and_add);
@@ -96,11 +101,18 @@ VECTOR(v_mad_i64_i32, I64, I32, I32, I64, FLAG_OUT, signed_sum((int64_t)a *b, c,
   VECTOR(v_min3_##suffix, T, T, T, T, flags, LESSER(LESSER(a, b), c));   \
   VECTOR(v_max3_##suffix, T, T, T, T, flags, GREATER(GREATER(a, b), c)); \
   VECTOR(v_med3_##suffix, T, T, T, T, flags, GREATER(LESSER(a, b), LESSER(GREATER(a, b), c)))
+#define BOUNDED(suffix, T)                                 \
+  TERNARY(v_maxmin_##suffix, T, LESSER(GREATER(a, b), c)); \
+  TERNARY(v_minmax_##suffix, T, GREATER(LESSER(a, b), c))
 ORDER(u32, U32, 0);
 ORDER(i32, I32, 0);
+BOUNDED(u32, U32);
+BOUNDED(i32, I32);
 ORDER(u16, U16, KEEPS_HALF);
 ORDER(i16, I16, KEEPS_HALF);
 
+UNARY(v_cvt_i32_i16, I32, I16, a);
+UNARY(v_cvt_u32_u16, U32, U16, a);
 BINARY(v_add_u16, U16, a + b);
 BINARY(v_sub_u16, U16, a - b);
 BINARY(v_mul_lo_u16, U16, (a * b));

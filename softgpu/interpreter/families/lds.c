@@ -1,27 +1,19 @@
 // Translates the instructions that access LDS.
-#include "accesses.h"
+#include "atomics.h"
 
-#include <stdlib.h>
-
-static struct place lds_place(unsigned row, uint32_t offset) {
-  return (struct place){"lds", {row_source(row), NO_SOURCE, NO_SOURCE}, offset};
-}
-
-// The name goes on as in "u8_d16_hi" or "b128".
-static struct transfer read_transfer(struct translation *translation, const struct opcode *opcode) {
-  const char *type = translation->instruction.name + strlen(opcode->name) - 1;
-  char *suffix;
-  struct transfer transfer = {opcode->traits, strtoul(type + 1, &suffix, 10) / 8, *type == 'i', false, false};
-  translation->refused |= !read_half_suffix(suffix, &transfer);
-  return transfer;
-}
+#include <stdio.h>
 
 static bool translate_single(struct translation *translation, const struct opcode *opcode) {
-  struct transfer transfer = read_transfer(translation, opcode);
-  bool reads = transfer.direction == READ;
-  struct place place =
-      lds_place(rows_operand(translation, reads, 1), take_number(&translation->instruction, "offset", 0));
-  emit_transfer(translation, &place, transfer, rows_operand(translation, !reads, rows_of_transfer(transfer)));
+  struct transfer transfer = {.direction = opcode->traits};
+  if (!read_transfer(name_after(translation, opcode), &transfer))
+    return false;
+  const bool reads = transfer.direction == READ;
+  const int64_t displacement = take_number(&translation->instruction, "offset", 0);
+  const struct place place = transfer.adds_lane
+                                 ? emit_lds_row(translation, displacement)
+                                 : lds_place(rows_operand(translation, reads, 1), displacement);
+  emit_transfer(translation, &place, transfer,
+                rows_operand(translation, !reads && !transfer.adds_lane, rows_of_transfer(transfer)));
   return true;
 }
 OPCODE("ds_read_*", .translate = translate_single, .traits = READ);
@@ -29,7 +21,9 @@ OPCODE("ds_write_*", .translate = translate_single, .traits = WRITE);
 
 // Two elements, whose offsets count in as many elements as the parameter says.
 static bool translate_double(struct translation *translation, const struct opcode *opcode) {
-  struct transfer transfer = read_transfer(translation, opcode);
+  struct transfer transfer = {.direction = opcode->traits};
+  if (!read_transfer(name_after(translation, opcode), &transfer))
+    return false;
   bool reads = transfer.direction == READ;
   unsigned rows = rows_of_transfer(transfer), unit = transfer.size * opcode->parameter;
   unsigned address = rows_operand(translation, reads, 1);
@@ -37,15 +31,16 @@ static bool translate_double(struct translation *translation, const struct opcod
   unsigned second = reads ? first + rows : rows_operand(translation, 2, rows);
   struct place places[] = {lds_place(address, unit * take_number(&translation->instruction, "offset0", 0)),
                            lds_place(address, unit * take_number(&translation->instruction, "offset1", 0))};
-  if (second == first + rows && places[1].offset == places[0].offset + transfer.size) {
+  if (second == first + rows && places[1].displacement == places[0].displacement + (int32_t)transfer.size) {
     transfer.size *= 2;
     emit_transfer(translation, &places[0], transfer, first);
     return true;
   }
-  // A read that overwrites the address goes last.
+  // A read that overwrites the address goes last. Of two writes to one place, only the first is made.
   bool backward = reads && address - first < rows;
   emit_transfer(translation, &places[backward], transfer, backward ? second : first);
-  emit_transfer(translation, &places[!backward], transfer, backward ? first : second);
+  if (reads || places[0].displacement != places[1].displacement)
+    emit_transfer(translation, &places[!backward], transfer, backward ? first : second);
   return true;
 }
 OPCODE("ds_read2_*", .translate = translate_double, .traits = READ, .parameter = 1);
@@ -54,20 +49,22 @@ OPCODE("ds_read2st64_*", .translate = translate_double, .traits = READ, .paramet
 OPCODE("ds_write2st64_*", .translate = translate_double, .traits = WRITE, .parameter = 64);
 
 static bool translate_atomic(struct translation *translation, const struct opcode *row) {
-  (void)row;
   struct instruction *instruction = &translation->instruction;
-  const char *name = after_prefix(instruction->name, "ds_"), *returning = strstr(name, "_rtn_");
-  const struct opcode *opcode =
-      returning ? opcode_formatted("lds_%.*s%s", (int)(returning - name), name, returning + strlen("_rtn"))
-                : opcode_formatted("lds_%s", name);
-  if (!opcode)
+  const char *name = name_after(translation, row), *returning = strstr(name, "_rtn_");
+  char plain[sizeof instruction->name];
+  if (returning)
+    snprintf(plain, sizeof plain, "%.*s%s", (int)(returning - name), name, returning + strlen("_rtn"));
+  const struct atomic atomic = atomic_named(returning ? plain : name);
+  if (atomic.operation < 0)
     return false;
-  unsigned rows = rows_of(opcode->result), next = 0;
-  unsigned result = returning ? rows_operand(translation, next++, rows) : ROW_DISCARDED;
-  unsigned address = rows_operand(translation, next++, 1);
-  struct place place = lds_place(address, take_number(instruction, "offset", 0));
-  place.sources[2] = row_source(rows_operand(translation, next, rows));
-  place.sources[2].constant = rows_operand(translation, instruction->operand_count - 1, rows);
-  return emit_access(translation, opcode, &place, result);
+  unsigned next = 0;
+  const unsigned result = returning ? rows_operand(translation, next++, atomic.rows) : ROW_DISCARDED;
+  const struct place place =
+      lds_place(rows_operand(translation, next++, 1), take_number(instruction, "offset", 0));
+  const unsigned operands[] = {rows_operand(translation, next, atomic.rows),
+                               rows_operand(translation, instruction->operand_count - 1, atomic.rows)};
+  const bool compared_first = after_prefix(name, "cmpst_"); // RDNA3's cmpstore has them as the others do
+  emit_atomic(translation, atomic, place, result, operands[compared_first], operands[!compared_first]);
+  return true;
 }
 OPCODE("ds_*", .translate = translate_atomic);

@@ -1,140 +1,263 @@
-// MFMA: D = A B + C, for one or more blocks of square matrices that are spread over all lanes, active or not.
+// The elements of the factors are first made floats or doubles, in the lanes that hold them, and then
+// multiplied in tiles of four rows. Products of floats and of doubles are added to C one by one, as on a
+// card. Those of smaller types are summed as floats, in which the sums of integers are exact, and then added
+// to C.
+#include "matrices.h"
+
 #include "reals.h"
 
-#include <stdlib.h>
+enum { TILE_ROWS = 4, MAX_RESULT_ROWS = 32 };
 
-enum element { FLOAT, DOUBLE, HALF, BRAIN_FLOAT, BYTE };
-enum { MAX_SIZE = 32, MAX_INPUTS = 4 * LANES };
+typedef float float_word __attribute__((may_alias));
 
-struct product {
-  enum element element;
-  unsigned size, depth, blocks; // A is size x depth
-  unsigned per_lane;            // the elements of A in each lane
-  unsigned broadcast_size, broadcast_block, lane_pattern;
-  bool constant_addend;
-  struct source a, b, c;
+ALWAYS_INLINE unsigned width_of(enum element element) {
+  return element <= SHORTENED_FLOAT ? 32 : element <= BRAIN_FLOAT ? 16 : element <= UNSIGNED_BYTE ? 8 : 4;
+}
+
+#define EACH_LANE(expression)                               \
+  for (unsigned lane = 0; lane < count; lane++) {           \
+    const uint32_t bits = (words[lane] ^ negated) >> shift; \
+    values[lane] = (expression);                            \
+  }                                                         \
+  break
+
+// One of each lane's elements, of as many lanes as `count` says.
+static void read_elements(float *restrict values, const uint32_t *restrict words, const struct factor *factor,
+                          unsigned shift, unsigned count, bool flushes) {
+  const uint32_t negated = factor->negated;
+  switch (factor->element) {
+  case FLOAT: EACH_LANE(as_float(bits));
+  case SHORTENED_FLOAT: EACH_LANE(as_float(bits & ~0x1fffU));
+  case HALF: EACH_LANE(half_to_float(flushes && !(bits & 0x7c00) ? bits & 0x8000 : bits));
+  case BRAIN_FLOAT: EACH_LANE(as_float((flushes && !(bits & 0x7f80) ? bits & 0x8000 : bits) << 16));
+  case FP8: EACH_LANE(from_byte_float(bits, FP8_FRACTION_WIDTH));
+  case BF8: EACH_LANE(from_byte_float(bits, BF8_FRACTION_WIDTH));
+  case SIGNED_BYTE: EACH_LANE((float)sign_extended(bits, 8));
+  case UNSIGNED_BYTE: EACH_LANE((float)(int32_t)(bits & 0xff));
+  case SIGNED_NIBBLE: EACH_LANE((float)sign_extended(bits, 4));
+  default: EACH_LANE((float)(int32_t)(bits & 0xf));
+  }
+}
+
+// Gives values[n][lane] for each of a lane's first `count` elements.
+static void read_factor(struct wave *wave, const struct product *product, const struct factor *factor,
+                        unsigned count, float (*values)[LANES]) {
+  const unsigned width = width_of(factor->element);
+  for (unsigned n = 0; n < count; n++) {
+    const uint32_t *words = wave->rows[factor->row + n * width / 32];
+    if (factor->is_rearranged) {
+      for (unsigned lane = 0; lane < LANES; lane++)
+        wave->rows[ROW_SPARE][lane] = words[factor->lanes[lane]];
+      words = wave->rows[ROW_SPARE];
+    }
+    read_elements(values[n], words, factor, n * width % 32, wave->size, product->flushes);
+  }
+}
+
+static void read_sparse_factor(struct wave *wave, const struct product *product, float (*values)[LANES]) {
+  float given[MAX_PER_LANE / 2][LANES];
+  read_factor(wave, product, &product->a, product->per_lane / 2, given);
+  memset(values, 0, product->per_lane * sizeof *values);
+  for (unsigned n = 0; n < product->per_lane / 2; n++)
+    for (unsigned lane = 0; lane < LANES; lane++)
+      values[n / 2 * 4 + (wave->rows[product->index_row][lane] >> (product->index_shift + 2 * n) & 3)]
+            [lane] += given[n][lane];
+}
+
+// Where the elements of a tile lie. Its k runs through each lane's elements, and then on to further lanes.
+struct tiling {
+  size_t per_lane, lane_step; // from one group of lanes to the next
+  size_t a_step, sum_step;    // from one row of the tile to the next
 };
 
-// On this GPU, matrix products and dot products take denormals of 16 bits as zero.
-static double element_of(const struct wave *wave, enum element element, unsigned row, unsigned lane,
-                         unsigned index) {
-  switch (element) {
-  case FLOAT: return as_float(wave->rows[row][lane]);
-  case DOUBLE: return as_double(lane_pair(wave, row, lane));
-  case HALF: return flushed_half(half_to_float(wave->rows[row + index / 2][lane] >> index % 2 * 16));
-  case BRAIN_FLOAT: return flushed(as_float(wave->rows[row + index / 2][lane] >> index % 2 * 16 << 16));
-  default: return sign_extended(wave->rows[row][lane] >> index * 8, 8);
+#define TILE(name, type, columns, fused)                                                    \
+  ALWAYS_INLINE void name(const type *a, const type *b, type *sums, struct tiling tiling) { \
+    type tile[TILE_ROWS][columns];                                                          \
+    for (size_t i = 0; i < TILE_ROWS; i++)                                                  \
+      for (size_t j = 0; j < (columns); j++)                                                \
+        tile[i][j] = sums[i * tiling.sum_step + j];                                         \
+    for (size_t lane = 0; lane < LANES; lane += tiling.lane_step)                           \
+      for (size_t k = lane; k < tiling.per_lane * LANES; k += LANES)                        \
+        for (size_t i = 0; i < TILE_ROWS; i++)                                              \
+          _Pragma("GCC unroll 1") for (size_t j = 0; j < (columns); j++) tile[i][j] =       \
+              fused(a[k + i * tiling.a_step], b[k + j], tile[i][j]);                        \
+    for (size_t i = 0; i < TILE_ROWS; i++)                                                  \
+      for (size_t j = 0; j < (columns); j++)                                                \
+        sums[i * tiling.sum_step + j] = tile[i][j];                                         \
+  }
+TILE(add_narrow_tile, float_word, 4, fmaf)
+TILE(add_double_tile, double, 4, fma)
+
+ALWAYS_INLINE chunk_t fused_chunk(chunk_t a, chunk_t b, chunk_t c) {
+#ifdef __AVX2__
+  return (chunk_t)_mm256_fmadd_ps((__m256)a, (__m256)b, (__m256)c);
+#else
+  for (int i = 0; i < CHUNK_LANES; i++)
+    c[i] = float_bits(fmaf(as_float(a[i]), as_float(b[i]), as_float(c[i])));
+  return c;
+#endif
+}
+
+// The same for 16 columns of floats, which is where matrix code spends its time.
+ALWAYS_INLINE void add_wide_tile(const float *a, const float *b, float_word *sums, struct tiling tiling) {
+  enum { WIDTH = 16 / CHUNK_LANES };
+  chunk_t tile[TILE_ROWS][WIDTH];
+  for (size_t i = 0; i < TILE_ROWS; i++)
+    for (size_t j = 0; j < WIDTH; j++)
+      tile[i][j] = ((const chunk_t *)(sums + i * LANES))[j];
+  for (size_t lane = 0; lane < LANES; lane += tiling.lane_step)
+    for (size_t k = lane; k < tiling.per_lane * LANES; k += LANES)
+      for (size_t i = 0; i < TILE_ROWS; i++)
+        for (size_t j = 0; j < WIDTH; j++)
+          tile[i][j] = fused_chunk(splat_from((const char *)&a[k + i * tiling.a_step]),
+                                   ((const chunk_t *)(b + k))[j], tile[i][j]);
+  for (size_t i = 0; i < TILE_ROWS; i++)
+    for (size_t j = 0; j < WIDTH; j++)
+      ((chunk_t *)(sums + i * LANES))[j] = tile[i][j];
+}
+
+// Four rows of a block lie in four registers. Such groups fill the lanes side by side, and then further
+// registers.
+ALWAYS_INLINE void add_mfma(const struct product *product, const float *a, const float *b, float_word *sums,
+                            size_t size, size_t per_lane) {
+  const struct tiling tiling = {per_lane, size * product->blocks, 1, LANES};
+  for (size_t group = 0; group < product->blocks * size / TILE_ROWS; group++) {
+    const size_t first_row = group * TILE_ROWS, first_column = first_row / size * size, place = group * size;
+    float_word *tile = sums + place / LANES * TILE_ROWS * LANES + place % LANES;
+    if (size == 4)
+      add_narrow_tile(a + first_row, b + first_column, tile, tiling);
+    for (size_t j = 0; j + 16 <= size; j += 16)
+      add_wide_tile(a + first_row, b + first_column + j, tile + j, tiling);
   }
 }
 
-// The lane whose B stands in for this one's: blgp.
-static unsigned lane_of_b(unsigned pattern, unsigned lane) {
-  if (pattern >= 4)
-    return lane % 16 + (pattern - 4) * 16;
-  return pattern == 3 ? (lane + 16) % LANES : pattern ? lane % 32 + (pattern - 1) * 32 : lane;
+// The rows are dealt out to the groups of 16 lanes, each of which uses its own copy of A and B.
+static void add_wmma(const struct wave *wave, const float *a, const float *b, float_word *sums) {
+  const size_t groups = wave->size / 16;
+  const struct tiling tiling = {16, LANES, groups, LANES};
+  for (size_t group = 0; group < groups; group++)
+    for (size_t row = 0; row < 16 / groups; row += TILE_ROWS)
+      add_wide_tile(a + group * 16 + row * groups + group, b + group * 16, sums + row * LANES + group * 16,
+                    tiling);
 }
 
-// Both become [k][block][row or column].
-static void read_factors(const struct wave *wave, const struct product *product, double *a, double *b) {
-  unsigned width = product->size * product->blocks, group = product->size << product->broadcast_size;
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    unsigned lane_of_a =
-        (lane - lane % group + product->broadcast_block * product->size + lane % product->size) % LANES;
-    for (unsigned i = 0; i < product->per_lane; i++) {
-      unsigned place = (lane / width * product->per_lane + i) * width + lane % width;
-      a[place] = element_of(wave, product->element, product->a.row, lane_of_a, i);
-      b[place] =
-          element_of(wave, product->element, product->b.row, lane_of_b(product->lane_pattern, lane), i);
-    }
-  }
-}
-
-// Where row i of a block of C and D starts, in lanes from the first lane of the first register.
-static unsigned place_of_row(const struct product *product, unsigned block, unsigned i) {
-  unsigned size = product->size, side_by_side = LANES / size;
-  if (product->element == DOUBLE)
-    return size == 4 ? i * 16 + block * 4 : i / 4 * 2 * LANES + i % 4 * 16;
-  unsigned four_rows = block * size / 4 + i / 4;
-  return (four_rows / side_by_side * 4 + i % 4) * LANES + four_rows % side_by_side * size;
-}
-
-static void multiply_row(const struct product *product, const double *a, const double *b, uint32_t *row) {
-  size_t size = product->size, width = size * product->blocks;
-  double sums[MAX_SIZE];
-  for (size_t j = 0; j < size; j++)
-    sums[j] = product->element == DOUBLE ? as_double((uint64_t)row[j + LANES] << 32 | row[j])
-              : product->element == BYTE ? 0
-                                         : as_float(row[j]);
-  for (size_t k = 0; k < product->depth; k++)
-    for (size_t j = 0; j < size; j++)
-      sums[j] = fma(a[k * width], b[k * width + j], sums[j]);
-  for (size_t j = 0; j < size; j++)
-    if (product->element == DOUBLE) {
-      row[j] = double_bits(sums[j]);
-      row[j + LANES] = double_bits(sums[j]) >> 32;
-    } else {
-      row[j] = product->element == BYTE ? row[j] + (int32_t)sums[j] : float_bits((float)sums[j]);
-    }
-}
-
-// The first source is the product's address, and the parameter the number of result registers.
-static enum stop multiply(struct wave *wave, const struct step *step) {
-  const struct product *product = (const struct product *)step->sources[0].constant;
-  double a[MAX_INPUTS], b[MAX_INPUTS];
-  switch_mode(wave, product->element == DOUBLE, wave->wide_mxcsr);
-  read_factors(wave, product, a, b);
-  uint32_t *result = (uint32_t *)wave->rows + (size_t)step->destination * LANES;
-  if (product->constant_addend)
-    for (unsigned i = 0; i < step->parameter * LANES; i++)
-      result[i] = product->c.constant >> (product->element == DOUBLE ? i / LANES % 2 * 32 : 0);
+static void add_products(struct wave *wave, const struct product *product, const float *a, const float *b,
+                         float_word *sums) {
+  if (product->is_wmma)
+    add_wmma(wave, a, b, sums);
+  else if (product->size == 4)
+    add_mfma(product, a, b, sums, 4, product->per_lane);
+  else if (product->size == 16)
+    product->per_lane == 1 ? add_mfma(product, a, b, sums, 16, 1)
+                           : add_mfma(product, a, b, sums, 16, product->per_lane);
   else
-    memmove(result, wave->rows + product->c.row, step->parameter * sizeof(row_t));
-  for (size_t block = 0; block < product->blocks; block++)
-    for (unsigned i = 0; i < product->size; i++)
-      multiply_row(product, a + block * product->size + i, b + block * product->size,
-                   result + place_of_row(product, block, i));
-  switch_mode(wave, product->element == DOUBLE, wave->mxcsr);
+    product->per_lane == 1 ? add_mfma(product, a, b, sums, 32, 1)
+                           : add_mfma(product, a, b, sums, 32, product->per_lane);
+}
+
+static void copy_addend(const struct wave *wave, const struct product *product, uint32_t *result,
+                        unsigned rows) {
+  const uint32_t *addend = row_at(wave, product->c.row);
+  if (product->c.row == ROW_ZERO)
+    for (unsigned i = 0; i < rows * LANES; i++)
+      result[i] = product->c.constant;
+  else if (addend != result)
+    memmove(result, addend, rows * sizeof(row_t));
+}
+
+// A result of 16 bits leaves the other half of its register as it was.
+static void add_to_halves(const struct wave *wave, const struct product *product, const float *sums,
+                          uint32_t *result, unsigned rows) {
+  const unsigned shift = product->uses_high_halves ? 16 : 0;
+  for (unsigned i = 0; i < rows * LANES; i++) {
+    const uint32_t addend =
+        product->c.row == ROW_ZERO ? product->c.constant : row_at(wave, product->c.row)[i] >> shift;
+    const uint32_t sum = product->result == HALF ? float_to_half(half_to_float(addend) + sums[i], TO_NEAREST)
+                                                 : float_to_brain(as_float(addend << 16) + sums[i]);
+    if (i % LANES < wave->size)
+      result[i] = (result[i] & 0xffff0000 >> shift) | sum << shift;
+  }
+}
+
+static void add_to_words(const struct product *product, const float *restrict sums, uint32_t *restrict result,
+                         unsigned count) {
+  if (product->result == FLOAT && product->flushes)
+    for (unsigned i = 0; i < count; i++)
+      result[i] = float_bits(flushed(flushed(as_float(result[i])) + sums[i]));
+  else if (product->result == FLOAT)
+    for (unsigned i = 0; i < count; i++)
+      result[i] = float_bits(as_float(result[i]) + sums[i]);
+  else if (product->saturates)
+    for (unsigned i = 0; i < count; i++)
+      result[i] = CLAMPED((int64_t)(int32_t)result[i] + (int32_t)sums[i], INT32_MIN, INT32_MAX);
+  else
+    for (unsigned i = 0; i < count; i++)
+      result[i] += (int32_t)sums[i];
+}
+
+__attribute__((noinline)) static void multiply_floats(struct wave *wave, const struct product *product,
+                                                      uint32_t *result) {
+  _Alignas(64) float a[MAX_PER_LANE][LANES], b[MAX_PER_LANE][LANES], sums[MAX_RESULT_ROWS * LANES];
+  const unsigned rows =
+      product->is_wmma ? 256 / wave->size : product->blocks * product->size * product->size / LANES;
+  if (product->is_sparse)
+    read_sparse_factor(wave, product, a);
+  else
+    read_factor(wave, product, &product->a, product->per_lane, a);
+  read_factor(wave, product, &product->b, product->per_lane, b);
+  if (product->result == HALF || product->result == BRAIN_FLOAT) {
+    add_products(wave, product, *a, *b, memset(sums, 0, rows * sizeof(row_t)));
+    add_to_halves(wave, product, sums, result, rows);
+    return;
+  }
+  copy_addend(wave, product, result, rows);
+  if (product->a.element == FLOAT) {
+    add_products(wave, product, *a, *b, (float_word *)result);
+  } else {
+    add_products(wave, product, *a, *b, memset(sums, 0, rows * sizeof(row_t)));
+    add_to_words(product, sums, result, rows * LANES);
+  }
+}
+
+static void read_doubles(double *values, const struct wave *wave, struct source source, uint32_t negated) {
+  for (unsigned lane = 0; lane < LANES; lane++)
+    values[lane] = as_double(lane_pair(wave, source.row, lane) ^ source.constant ^ (uint64_t)negated << 32);
+}
+
+// Here the four rows of a group lie side by side, in one pair of registers.
+__attribute__((noinline)) static void multiply_doubles(struct wave *wave, const struct product *product,
+                                                       uint32_t *result) {
+  const struct tiling tiling = {1, 16, 1, 16};
+  const size_t pairs = product->size / TILE_ROWS;
+  double a[LANES], b[LANES], sums[4][LANES];
+  read_doubles(a, wave, row_source(product->a.row), product->a.negated);
+  read_doubles(b, wave, row_source(product->b.row), product->b.negated);
+  for (size_t pair = 0; pair < pairs; pair++) {
+    struct source addend = product->c;
+    addend.row += addend.row == ROW_ZERO ? 0 : 2 * pair;
+    read_doubles(sums[pair], wave, addend, product->negated_addend);
+  }
+  for (size_t pair = 0; pair < pairs; pair++) {
+    for (size_t j = 0; j < 16; j += 4)
+      add_double_tile(a + (pairs == 1 ? j : TILE_ROWS * pair), b + j, sums[pair] + j, tiling);
+    for (size_t lane = 0; lane < LANES; lane++) {
+      result[2 * pair * LANES + lane] = double_bits(sums[pair][lane]);
+      result[(2 * pair + 1) * LANES + lane] = double_bits(sums[pair][lane]) >> 32;
+    }
+  }
+}
+
+// They always round to nearest, and only products of floats follow the mode for denormals.
+static enum stop multiply_matrices(struct wave *wave, const struct step *step) {
+  const struct product *product = step->product;
+  const uint32_t mxcsr =
+      product->a.element == FLOAT ? wave->mxcsr & ~(3U << MXCSR_ROUND_SHIFT) : DEFAULT_MXCSR;
+  if (mxcsr != wave->mxcsr)
+    load_mxcsr(mxcsr);
+  (product->result == DOUBLE ? multiply_doubles : multiply_floats)(wave, product,
+                                                                   row_at(wave, step->destination));
+  if (mxcsr != wave->mxcsr)
+    load_mxcsr(wave->mxcsr);
   return next_step(wave, step);
 }
-
-// The name goes on as in "f32_16x16x4f16".
-static bool read_shape(const char *name, unsigned result_rows, struct product *product) {
-  static const char elements[][5] = {"f32", "f64", "f16", "bf16", "i8"};
-  char *rest = strchr(name, 'x');
-  product->size = rest ? strtoul(rest + 1, &rest, 10) : 0;
-  if (!product->size || *rest != 'x')
-    return false;
-  product->depth = strtoul(rest + 1, &rest, 10);
-  while (product->element < COUNT_OF(elements) && !after_prefix(rest, elements[product->element]))
-    product->element++;
-  product->blocks =
-      result_rows * LANES / (product->element == DOUBLE ? 2 : 1) / (product->size * product->size);
-  product->per_lane = product->size * product->depth * product->blocks / LANES;
-  return product->element < COUNT_OF(elements) && product->size <= MAX_SIZE && product->per_lane >= 1 &&
-         product->per_lane <= MAX_INPUTS / LANES;
-}
-
-static bool translate_product(struct translation *translation, const struct opcode *opcode) {
-  struct instruction *instruction = &translation->instruction;
-  struct product *product = allocate_with_code(translation->allocations, sizeof *product);
-  if (!product || instruction->operand_count != 4 || translation->indexed)
-    return false;
-  *product = (struct product){0};
-  unsigned rows = instruction->operands[0].count;
-  if (!read_shape(instruction->name, rows, product))
-    return false;
-  if (product->element != DOUBLE) {
-    product->broadcast_size = take_number(instruction, "cbsz", 0);
-    product->broadcast_block = take_number(instruction, "abid", 0) % (1 << product->broadcast_size);
-    product->lane_pattern = take_number(instruction, "blgp", 0);
-  }
-  product->a = row_source(rows_operand(translation, 1, instruction->operands[1].count));
-  product->b = row_source(rows_operand(translation, 2, instruction->operands[1].count));
-  product->c = source_operand(translation, 3, product->element == DOUBLE ? F64 : F32);
-  product->constant_addend = instruction->operands[3].kind != OPERAND_ROWS;
-  emit_opcode(translation, opcode, rows_operand(translation, 0, rows), constant_source((uintptr_t)product),
-              NO_SOURCE, NO_SOURCE)
-      ->parameter = rows;
-  return instruction->operands[3].kind != OPERAND_SCALARS;
-}
-OPCODE("v_mfma_*", .translate = translate_product, .run = multiply);
+HANDLER(multiply_matrices);

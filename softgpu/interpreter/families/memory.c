@@ -1,67 +1,70 @@
-// Translates the global, flat, scratch and buffer instructions.
-#include "accesses.h"
-
-enum space { GLOBAL, FLAT, SCRATCH, BUFFER };
+// Translates the global, flat, scratch and buffer instructions. The operands of the first three are [result,]
+// address, [data,] and but for flat a base. Those of the last are data, address, descriptor and offset.
+#include "atomics.h"
 
 static struct source unless_off(struct translation *translation, unsigned index) {
   return strcmp(word_operand(translation, index), "off") == 0 ? NO_SOURCE
                                                               : source_operand(translation, index, U32);
 }
 
-// Flat instructions have the operands [result,] address, [data,] [base]. Buffer instructions have data,
-// address, descriptor and offset.
 static struct place take_place(struct translation *translation, enum space space, unsigned address_index) {
   struct instruction *instruction = &translation->instruction;
-  struct place place = {"flat",
+  struct place place = {space,
                         {unless_off(translation, address_index), NO_SOURCE, NO_SOURCE},
-                        take_number(instruction, "offset", 0)};
-  take_modifier(instruction, "glc");
-  take_modifier(instruction, "slc");
-  take_modifier(instruction, "scc");
+                        (int32_t)take_number(instruction, "offset", 0)};
+  take_cache_policy(instruction);
   if (space != FLAT)
     place.sources[1] = unless_off(translation, instruction->operand_count - 1);
-  if (space == SCRATCH) {
-    place.space = "scratch";
-  } else if (space == BUFFER) {
-    place.space = "buffer";
-    place.sources[2] = scalar_source(scalars_operand(translation, 2, 4));
+  if (space == BUFFER) {
+    place.sources[2] = scalar_source(scalars_operand(translation, instruction->operand_count - 2, 4));
     if (take_modifier(instruction, "idxen"))
       place.sources[1].row = place.sources[0].row++;
     if (!take_modifier(instruction, "offen"))
       place.sources[0].row = ROW_ZERO;
-  } else if (place.sources[1].scalar == SCALAR_ZERO) {
+  } else if (space != SCRATCH && place.sources[1].scalar == SCALAR_ZERO) {
     place.sources[1].row = rows_operand(translation, address_index, 2) + 1;
   }
   return place;
 }
 
-static bool read_transfer(const char *name, struct transfer *transfer) {
-  static const struct {
-    char name[8];
-    unsigned size;
-    bool is_signed;
-  } sizes[] = {{"byte", 1, false},     {"ubyte", 1, false},   {"sbyte", 1, true},  {"short", 2, false},
-               {"ushort", 2, false},   {"sshort", 2, true},   {"dword", 4, false}, {"dwordx2", 8, false},
-               {"dwordx3", 12, false}, {"dwordx4", 16, false}};
-  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-    const char *suffix = after_prefix(name, sizes[i].name);
-    transfer->size = sizes[i].size;
-    transfer->is_signed = sizes[i].is_signed;
-    if (suffix && read_half_suffix(suffix, transfer))
-      return true;
-  }
-  return false;
+// Each lane's value takes a word of the LDS. Only some releases of LLVM name a register for it.
+static void emit_load_to_lds(struct translation *translation, enum space space, struct transfer transfer) {
+  const struct place place =
+      take_place(translation, space, translation->instruction.operand_count - (space == BUFFER ? 3 : 2));
+  const unsigned loaded = temporary_rows(translation, 1);
+  emit_transfer(translation, &place, transfer, loaded);
+  const struct place row = emit_lds_row(translation, place.displacement);
+  emit_transfer(translation, &row, (struct transfer){.direction = WRITE, .size = 4}, loaded);
+  translation->refused |= transfer.size > 4 || transfer.direction != READ;
+}
+
+// These have only data and a base.
+static void emit_transfer_by_lane(struct translation *translation, struct transfer transfer) {
+  const struct place place = {
+      GLOBAL,
+      {row_source(ROW_LANE_OFFSETS), scalar_source(scalars_operand(translation, 1, 2)), NO_SOURCE},
+      (int32_t)take_number(&translation->instruction, "offset", 0)};
+  take_cache_policy(&translation->instruction);
+  emit_transfer(translation, &place, transfer, rows_operand(translation, 0, 1));
 }
 
 static bool translate_transfer(struct translation *translation, const struct opcode *opcode) {
-  struct transfer transfer = {.direction = opcode->traits};
-  if (!read_transfer(translation->instruction.name + strlen(opcode->name) - 1, &transfer))
+  const enum space space = opcode->parameter;
+  struct transfer transfer = {.direction = opcode->traits,
+                              .to_lds = take_modifier(&translation->instruction, "lds")};
+  if (!read_transfer(name_after(translation, opcode), &transfer))
     return false;
-  bool data_first = transfer.direction == READ || opcode->parameter == BUFFER;
-  struct place place = take_place(translation, opcode->parameter, data_first);
-  emit_transfer(translation, &place, transfer,
-                rows_operand(translation, !data_first, rows_of_transfer(transfer)));
-  translation->load_pending |= transfer.direction == READ && opcode->parameter <= FLAT;
+  translation->load_pending |= transfer.direction == READ && space <= FLAT;
+  if (transfer.to_lds) {
+    emit_load_to_lds(translation, space, transfer);
+  } else if (transfer.adds_lane) {
+    emit_transfer_by_lane(translation, transfer);
+  } else {
+    const bool data_first = transfer.direction == READ || space == BUFFER;
+    const struct place place = take_place(translation, space, data_first);
+    emit_transfer(translation, &place, transfer,
+                  rows_operand(translation, !data_first, rows_of_transfer(transfer)));
+  }
   return true;
 }
 
@@ -73,40 +76,36 @@ TRANSFERS("flat", FLAT);
 TRANSFERS("scratch", SCRATCH);
 TRANSFERS("buffer", BUFFER);
 
-// The handlers have the names of the LDS instructions.
-static const struct opcode *atomic_named(const char *name) {
-  static const char names[][2][12] = {
-      {"swap", "wrxchg_b"}, {"cmpswap", "cmpst_b"}, {"add", "add_u"},  {"sub", "sub_u"}, {"smin", "min_i"},
-      {"umin", "min_u"},    {"smax", "max_i"},      {"umax", "max_u"}, {"and", "and_b"}, {"or", "or_b"},
-      {"xor", "xor_b"},     {"inc", "inc_u"},       {"dec", "dec_u"}};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    const char *suffix = after_prefix(name, names[i][0]);
-    if (suffix && (!*suffix || strcmp(suffix, "_x2") == 0))
-      return opcode_formatted("flat_%s%d", names[i][1], *suffix ? 64 : 32);
-  }
-  return opcode_formatted("flat_%s", name);
+// It is a global atomic in the lanes that are in range. The others get 0, in place of their data.
+static void emit_buffer_atomic(struct translation *translation, struct atomic atomic, bool returns) {
+  const unsigned data = rows_operand(translation, 0, atomic.rows << atomic.compares);
+  const unsigned addresses = temporary_rows(translation, 2), old = temporary_rows(translation, 2);
+  const struct place place = take_place(translation, BUFFER, 1);
+  emit_access(translation, opcode_named("buffer_addresses")->run, &place, addresses, 4 * atomic.rows, ATOMIC)
+      ->flag_out = SCALAR_TEMPORARY;
+  emit_lanes_begin(translation, scalar_source(SCALAR_TEMPORARY));
+  emit_atomic(translation, atomic,
+              (struct place){GLOBAL, {row_source(addresses), row_source(addresses + 1)}, 0}, old, data,
+              atomic.compares ? data + atomic.rows : data);
+  emit_lanes_end(translation);
+  for (unsigned i = 0; returns && i < atomic.rows; i++)
+    emit_named(translation, "v_cndmask_b32", data + i, NO_SOURCE, row_source(old + i), NO_SOURCE)->flag_in =
+        SCALAR_TEMPORARY;
 }
 
 static bool translate_atomic(struct translation *translation, const struct opcode *row) {
-  const char *name = translation->instruction.name + strlen(row->name) - 1;
-  const struct opcode *opcode = atomic_named(name);
-  if (!opcode)
+  const struct atomic atomic = atomic_named(name_after(translation, row));
+  const bool returns = take_cache_policy(&translation->instruction);
+  if (atomic.operation < 0)
     return false;
-  bool returns = take_modifier(&translation->instruction, "glc"), buffer = row->parameter == BUFFER;
-  bool compares = after_prefix(name, "cmpswap");
-  unsigned rows = rows_of(opcode->result),
-           data = rows_operand(translation, buffer ? 0 : returns + 1, rows << compares);
-  unsigned result = !returns ? ROW_DISCARDED : buffer ? data : rows_operand(translation, 0, rows);
-  struct place place = take_place(translation, row->parameter, buffer || returns);
-  if (buffer) {
-    unsigned addresses = temporary_rows(translation, 2);
-    emit_access(translation, opcode_named("buffer_addresses"), &place, addresses)->flag_in = 4 * rows;
-    place = (struct place){"flat", {row_source(addresses), row_source(addresses + 1)}, 0};
+  if (row->parameter == BUFFER) {
+    emit_buffer_atomic(translation, atomic, returns);
+    return true;
   }
-  // The value to compare comes first for the handler, and second in the registers.
-  place.sources[2] = row_source(compares ? data + rows : data);
-  place.sources[2].constant = data;
-  emit_access(translation, opcode, &place, result)->flag_in = buffer;
+  const unsigned data = rows_operand(translation, returns + 1, atomic.rows << atomic.compares);
+  emit_atomic(translation, atomic, take_place(translation, row->parameter, returns),
+              returns ? rows_operand(translation, 0, atomic.rows) : ROW_DISCARDED, data,
+              atomic.compares ? data + atomic.rows : data);
   return true;
 }
 OPCODE("global_atomic_*", .translate = translate_atomic, .parameter = GLOBAL);

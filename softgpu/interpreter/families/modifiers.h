@@ -9,7 +9,9 @@ enum vector_trait {
   SWAPPED = 1 << 2,     // the handler takes the first two sources the other way round
   INVERTED = 1 << 3,    // and gives the opposite flag
   ACCUMULATES = 1 << 4, // the third source is the destination
-  KEEPS_HALF = 1 << 5,  // a result of 16 bits leaves the other half of the register alone, and not zero
+  KEEPS_HALF =
+      1 << 5, // a result of 16 bits leaves the other half of the register alone, and not zero; on RDNA all do
+  WRITES_EXEC = 1 << 6, // its flags go to EXEC, and no operand says so
 };
 
 translator translate_vector;
@@ -22,9 +24,14 @@ struct source_modifiers {
 struct source emit_modified(struct translation *translation, struct source source, enum type type,
                             struct source_modifiers modifiers);
 
+// An operand that is the first source, and so may be shuffled by DPP. The translator ends with
+// emit_dpp_end.
+struct source first_source(struct translation *translation, unsigned index, enum type type);
+
 // The step of the opcode, and those that scale, clamp and narrow its result. Gives the first.
 struct step *emit_arithmetic(struct translation *translation, const struct opcode *opcode,
                              unsigned destination, const struct source sources[3]);
 
-// Replaces one half of a register with the low half of a value.
-void emit_half(struct translation *translation, unsigned destination, struct source value, bool high);
+// Replaces `width` bits of a register, from `shift` on, with the low bits of a value.
+void emit_field(struct translation *translation, unsigned destination, struct source value, unsigned shift,
+                unsigned width);

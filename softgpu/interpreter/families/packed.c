@@ -1,5 +1,6 @@
 // Packed and mixed-precision arithmetic, as two instructions on halves or one on floats.
 #include "modifiers.h"
+#include "shuffles.h"
 
 // Of one half of the result: bit i is for source i.
 struct selection {
@@ -9,7 +10,7 @@ struct selection {
 // The halves of a source of 32-bit values are two registers.
 static struct source take_half(struct translation *translation, unsigned index, enum type type,
                                struct selection selection) {
-  struct source source = source_operand(translation, index + 1, type);
+  struct source source = source_operand(translation, index + 1, type == F16 ? TWO_F16 : type);
   bool high = selection.high >> index & 1;
   if (type >= U32 && high) {
     source.row += source.row != ROW_ZERO;
@@ -26,7 +27,7 @@ static void emit_pair(struct translation *translation, const struct opcode *opco
                       struct source sources[2][3]) {
   unsigned destination = rows_operand(translation, 0, 2);
   for (unsigned i = 0; i < 3; i++)
-    sources[1][i].row = emit_spared(translation, sources[1][i].row, 1, destination, 1);
+    sources[1][i].row = emit_saved(translation, sources[1][i].row, destination);
   for (unsigned half = 0; half < 2; half++)
     emit_arithmetic(translation, opcode, destination + half, sources[half]);
 }
@@ -42,9 +43,8 @@ static void emit_halves(struct translation *translation, const struct opcode *op
 
 static bool translate_packed(struct translation *translation, const struct opcode *row) {
   struct instruction *instruction = &translation->instruction;
-  const struct opcode *opcode = row->traits & ACCUMULATES
-                                    ? opcode_named("v_fma_f16")
-                                    : opcode_formatted("v_%s", after_prefix(instruction->name, "v_pk_"));
+  const struct opcode *opcode = row->traits & ACCUMULATES ? opcode_named("v_fma_f16")
+                                                          : opcode_joined("v_", name_after(translation, row));
   if (!opcode || translation->indexed)
     return false;
   struct selection selections[2] = {
@@ -75,7 +75,7 @@ static bool translate_packed_move(struct translation *translation, const struct 
 }
 OPCODE("v_pk_mov_b32", .translate = translate_packed_move);
 
-// Here op_sel_hi says which sources are halves, and the parameter which half of the destination is written.
+// Here op_sel_hi says which sources are halves, and the parameter at which bit a half is written.
 static bool translate_mixed(struct translation *translation, const struct opcode *row) {
   struct instruction *instruction = &translation->instruction;
   unsigned high = take_bits(instruction, "op_sel", 0), halves = take_bits(instruction, "op_sel_hi", 0);
@@ -86,7 +86,7 @@ static bool translate_mixed(struct translation *translation, const struct opcode
     enum type type = halves >> i & 1 ? F16 : F32;
     const struct operand *operand = &instruction->operands[i + 1];
     sources[i] = emit_modified(
-        translation, source_operand(translation, i + 1, type), type,
+        translation, (i == 0 ? first_source : source_operand)(translation, i + 1, type), type,
         (struct source_modifiers){(high & halves) >> i & 1, operand->absolute, operand->negated});
   }
   struct opcode fused = *opcode_named("v_fma_f32");
@@ -95,9 +95,10 @@ static bool translate_mixed(struct translation *translation, const struct opcode
   unsigned result = row->result == F16 ? temporary_rows(translation, 1) : destination;
   emit_arithmetic(translation, &fused, result, sources);
   if (row->result == F16)
-    emit_half(translation, destination, row_source(result), row->parameter);
+    emit_field(translation, destination, row_source(result), row->parameter, 16);
+  emit_dpp_end(translation);
   return true;
 }
 OPCODE("v_fma_mix_f32", F32, .translate = translate_mixed);
 OPCODE("v_fma_mixlo_f16", F16, .translate = translate_mixed, .parameter = 0);
-OPCODE("v_fma_mixhi_f16", F16, .translate = translate_mixed, .parameter = 1);
+OPCODE("v_fma_mixhi_f16", F16, .translate = translate_mixed, .parameter = 16);

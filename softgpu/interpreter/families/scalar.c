@@ -31,17 +31,21 @@ ALWAYS_INLINE uint64_t read_source(const struct wave *wave, const struct source 
   return rows_of(type) == 2 ? uniform64(wave, source) : uniform32(wave, source);
 }
 
-ALWAYS_INLINE void write_result(struct wave *wave, const struct step *step, enum type type, uint64_t value) {
+ALWAYS_INLINE uint64_t read_register(const struct wave *wave, unsigned index, enum type type) {
+  return rows_of(type) == 2 ? scalar_pair(wave, index) : wave->scalars[index];
+}
+
+ALWAYS_INLINE void write_register(struct wave *wave, unsigned index, enum type type, uint64_t value) {
   if (rows_of(type) == 2)
-    set_scalar_pair(wave, step->destination, value);
+    set_scalar_pair(wave, index, value);
   else if (rows_of(type) == 1)
-    wave->scalars[step->destination] = value;
+    wave->scalars[index] = value;
 }
 
 #define SCC wave->scalars[SCALAR_SCC]
 
 #define SCALAR_ALIAS(name, original, D, A, B, flags) \
-  OPCODE(#name, D, {A, B}, translate_scalar, run_##original, .traits = (flags))
+  OPCODE(#name, D, {A, B}, translate_scalar, .run = run_##original, .traits = (flags))
 
 // The value, d, is an expression of the sources a and b. The condition, of all three, is the next SCC.
 #define SCALAR(name, D, A, B, flags, value, condition)                                        \
@@ -50,7 +54,7 @@ ALWAYS_INLINE void write_result(struct wave *wave, const struct step *step, enum
     __attribute__((unused)) B##_value b = (B##_value)read_source(wave, &step->sources[1], B); \
     D##_value d = (D##_value)(value);                                                         \
     SCC = (condition);                                                                        \
-    write_result(wave, step, D, d);                                                           \
+    write_register(wave, step->destination, D, d);                                            \
     return next_step(wave, step);                                                             \
   }                                                                                           \
   SCALAR_ALIAS(name, name, D, A, B, flags)
@@ -77,6 +81,7 @@ PLAIN(s_sext_i32_i8, I32, U32, NONE, sign_extended(a, 8));
 PLAIN(s_sext_i32_i16, I32, U32, NONE, sign_extended(a, 16));
 PLAIN(s_pack_ll_b32_b16, U32, U32, U32, (a & 0xffff) | b << 16);
 PLAIN(s_pack_lh_b32_b16, U32, U32, U32, (a & 0xffff) | (b & 0xffff0000));
+PLAIN(s_pack_hl_b32_b16, U32, U32, U32, a >> 16 | b << 16);
 PLAIN(s_pack_hh_b32_b16, U32, U32, U32, a >> 16 | (b & 0xffff0000));
 
 #define SHIFT_AND_ADD(n) \
@@ -169,34 +174,48 @@ COMPARISON(le, a <= b);
 SCALAR(s_cmp_eq_u64, NONE, U64, U64, 0, 0, a == b);
 SCALAR(s_cmp_lg_u64, NONE, U64, U64, 0, 0, a != b);
 
-// These set the active lanes from a source, a, and the active lanes, and give the old ones or the new.
-#define NEW_EXEC(name, value, result)                                                        \
-  static enum stop run_##name(struct wave *wave, const struct step *step) {                  \
-    uint64_t a = uniform64(wave, &step->sources[0]), exec = active_lanes(wave), d = (value); \
-    set_scalar_pair(wave, step->destination, result);                                        \
-    set_scalar_pair(wave, SCALAR_EXEC, d);                                                   \
-    SCC = d != 0;                                                                            \
-    return next_step(wave, step);                                                            \
-  }                                                                                          \
-  SCALAR_ALIAS(name, name, U64, U64, NONE, 0)
-NEW_EXEC(s_and_saveexec_b64, (a & exec), exec);
-NEW_EXEC(s_or_saveexec_b64, a | exec, exec);
-NEW_EXEC(s_xor_saveexec_b64, a ^ exec, exec);
-NEW_EXEC(s_andn1_saveexec_b64, (~a & exec), exec);
-NEW_EXEC(s_andn2_saveexec_b64, a & ~exec, exec);
-NEW_EXEC(s_orn1_saveexec_b64, ~a | exec, exec);
-NEW_EXEC(s_orn2_saveexec_b64, a | ~exec, exec);
-NEW_EXEC(s_nand_saveexec_b64, ~(a &exec), exec);
-NEW_EXEC(s_nor_saveexec_b64, ~(a | exec), exec);
-NEW_EXEC(s_xnor_saveexec_b64, ~(a ^ exec), exec);
-NEW_EXEC(s_andn1_wrexec_b64, (~a & exec), d);
-NEW_EXEC(s_andn2_wrexec_b64, a & ~exec, d);
+// These set EXEC from a source, a, and from itself, and give its old value or its new.
+#define NEW_EXEC(name, U, value, result)                                                                     \
+  static enum stop run_##name(struct wave *wave, const struct step *step) {                                  \
+    const U##_value a = read_source(wave, &step->sources[0], U), exec = read_register(wave, SCALAR_EXEC, U), \
+                    d = (value);                                                                             \
+    write_register(wave, step->destination, U, result);                                                      \
+    write_register(wave, SCALAR_EXEC, U, d);                                                                 \
+    SCC = d != 0;                                                                                            \
+    return next_step(wave, step);                                                                            \
+  }                                                                                                          \
+  SCALAR_ALIAS(name, name, U, U, NONE, 0)
+
+#define NEW_EXECS(n, U)                                  \
+  NEW_EXEC(s_and_saveexec_b##n, U, (a & exec), exec);    \
+  NEW_EXEC(s_or_saveexec_b##n, U, a | exec, exec);       \
+  NEW_EXEC(s_xor_saveexec_b##n, U, a ^ exec, exec);      \
+  NEW_EXEC(s_andn1_saveexec_b##n, U, (~a & exec), exec); \
+  NEW_EXEC(s_andn2_saveexec_b##n, U, a & ~exec, exec);   \
+  NEW_EXEC(s_orn1_saveexec_b##n, U, ~a | exec, exec);    \
+  NEW_EXEC(s_orn2_saveexec_b##n, U, a | ~exec, exec);    \
+  NEW_EXEC(s_nand_saveexec_b##n, U, ~(a & exec), exec);  \
+  NEW_EXEC(s_nor_saveexec_b##n, U, ~(a | exec), exec);   \
+  NEW_EXEC(s_xnor_saveexec_b##n, U, ~(a ^ exec), exec);  \
+  NEW_EXEC(s_andn1_wrexec_b##n, U, (~a & exec), d);      \
+  NEW_EXEC(s_andn2_wrexec_b##n, U, a & ~exec, d)
+NEW_EXECS(32, U32);
+NEW_EXECS(64, U64);
+
+// For emit_lanes_begin. It leaves SCC alone.
+static enum stop replace_exec(struct wave *wave, const struct step *step) {
+  const uint64_t lanes = uniform64(wave, &step->sources[0]);
+  set_scalar_pair(wave, step->destination, scalar_pair(wave, SCALAR_EXEC));
+  set_scalar_pair(wave, SCALAR_EXEC, lanes);
+  return next_step(wave, step);
+}
+HANDLER(replace_exec);
 
 ALWAYS_INLINE enum stop move_relative(struct wave *wave, const struct step *step, unsigned count,
                                       bool relative_source) {
   uint64_t index =
       (uint64_t)wave->scalars[SCALAR_M0] + (relative_source ? step->sources[0].scalar : step->destination);
-  if (index + count > SCALAR_FLAT_SCRATCH)
+  if (index + count > SCALAR_VCC)
     return wave_fault(wave, step, KERNEL_FAULT_APERTURE, "indexed beyond its scalar registers");
   uint64_t value = relative_source ? scalar_pair(wave, index) : uniform64(wave, &step->sources[0]);
   memcpy(&wave->scalars[relative_source ? step->destination : index], &value, count * sizeof(uint32_t));

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { SCALAR_SAVED_EXEC = SCALAR_TEMPORARY, SCALAR_WRITTEN = SCALAR_TEMPORARY + 2, MISSING = -1 };
+enum { MISSING = -1 };
 
 enum control {
   QUAD_PERM,
@@ -17,12 +17,16 @@ enum control {
   ROW_HALF_MIRROR,
   ROW_BCAST,
   ROW_NEWBCAST,
+  ROW_SHARE,
+  ROW_XMASK,
+  DPP8,
   CONTROLS
 };
 
-static const char control_names[CONTROLS][16] = {
-    "quad_perm", "row_shl",  "row_shr",    "row_ror",         "wave_shl",  "wave_rol",
-    "wave_shr",  "wave_ror", "row_mirror", "row_half_mirror", "row_bcast", "row_newbcast"};
+static const char control_names[CONTROLS][16] = {"quad_perm",  "row_shl",         "row_shr",   "row_ror",
+                                                 "wave_shl",   "wave_rol",        "wave_shr",  "wave_ror",
+                                                 "row_mirror", "row_half_mirror", "row_bcast", "row_newbcast",
+                                                 "row_share",  "row_xmask",       "dpp8"};
 
 // DPP's rows are groups of 16 lanes.
 static int dpp_lane(enum control control, int n, int lane) {
@@ -39,25 +43,28 @@ static int dpp_lane(enum control control, int n, int lane) {
   case ROW_MIRROR: return lane ^ 15;
   case ROW_HALF_MIRROR: return lane ^ 7;
   case ROW_BCAST: return lane <= n ? MISSING : n == 15 ? row - 1 : 31;
+  case ROW_XMASK: return lane ^ (n & 15);
+  case DPP8: return (lane & ~7) | (n >> 3 * (lane & 7) & 7);
   default: return row | (n & 15);
   }
 }
 
-// Four digits, each after one other character, as two bits each.
-static int quad_pattern(const char *list) {
+// A list of digits such as [1,0,3,2], the first in the lowest bits.
+static int packed_digits(const char *list, int width) {
   int pattern = 0;
-  for (size_t i = 0; i < 4 && list[2 * i] && list[2 * i + 1]; i++)
-    pattern |= (list[2 * i + 1] & 3) << 2 * i;
+  for (size_t i = 0; i < 8 && list[2 * i] && list[2 * i + 1]; i++)
+    pattern |= (list[2 * i + 1] - '0') << width * i;
   return pattern;
 }
 
-static struct source make_shuffle(struct translation *translation, const int lanes[LANES], uint64_t enabled,
-                                  bool tolerant) {
+// Adds the lanes to read to what the outline says. NULL if the instruction is refused.
+static const struct shuffle *make_shuffle(struct translation *translation, const int lanes[LANES],
+                                          struct shuffle outline) {
   struct shuffle *shuffle = allocate_with_code(translation->allocations, sizeof *shuffle);
   translation->refused |= !shuffle;
   if (!shuffle)
-    return NO_SOURCE;
-  *shuffle = (struct shuffle){.enabled = enabled, .tolerant = tolerant ? ALL_LANES : 0};
+    return NULL;
+  *shuffle = outline;
   for (int lane = 0; lane < LANES; lane++) {
     if (lanes[lane] == MISSING)
       continue;
@@ -68,10 +75,10 @@ static struct source make_shuffle(struct translation *translation, const int lan
     shuffle->lanes[lane] = lanes[lane];
     shuffle->valid |= 1ULL << lane;
   }
-  return constant_source((uintptr_t)shuffle);
+  return shuffle;
 }
 
-static struct source take_dpp(struct translation *translation) {
+static const struct shuffle *take_dpp(struct translation *translation) {
   struct instruction *instruction = &translation->instruction;
   enum control control = 0;
   const char *value = NULL;
@@ -79,83 +86,77 @@ static struct source take_dpp(struct translation *translation) {
     control++;
   translation->refused |= !value;
   if (!value)
-    return NO_SOURCE;
-  int n = control == QUAD_PERM ? quad_pattern(value) : (int)strtol(value, NULL, 10), lanes[LANES];
-  int64_t rows = take_number(instruction, "row_mask", 15), banks = take_number(instruction, "bank_mask", 15);
-  uint64_t enabled = 0;
+    return NULL;
+  const int n = *value == '[' ? packed_digits(value, control == DPP8 ? 3 : 2) : (int)strtol(value, NULL, 10);
+  const int64_t rows = take_number(instruction, "row_mask", 15),
+                banks = take_number(instruction, "bank_mask", 15);
+  struct shuffle outline = {.tolerant =
+                                take_modifier(instruction, "bound_ctrl") || control == DPP8 ? ALL_LANES : 0,
+                            .reads_inactive = take_number(instruction, "fi", 0)};
+  int lanes[LANES];
   for (int lane = 0; lane < LANES; lane++) {
     lanes[lane] = dpp_lane(control, n, lane);
-    enabled |= (uint64_t)(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
+    outline.enabled |= (uint64_t)(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
   }
-  return make_shuffle(translation, lanes, enabled, take_modifier(instruction, "bound_ctrl"));
+  return make_shuffle(translation, lanes, outline);
 }
 
 bool has_dpp(const struct instruction *instruction) {
   for (unsigned i = 0; i < instruction->modifier_count; i++)
-    if (strcmp(instruction->modifiers[i].name, "row_mask") == 0)
+    if (strcmp(instruction->modifiers[i].name, "row_mask") == 0 ||
+        strcmp(instruction->modifiers[i].name, "dpp8") == 0)
       return true;
   return false;
 }
 
 struct source emit_dpp_source(struct translation *translation, unsigned row, unsigned count) {
-  struct source shuffle = take_dpp(translation);
-  unsigned shuffled = temporary_rows(translation, count);
-  for (unsigned i = 0; i < count; i++)
-    emit_named(translation, "shuffle", shuffled + i, row_source(row + i), shuffle, NO_SOURCE)->flag_out =
-        SCALAR_WRITTEN;
-  emit_named(translation, "s_mov_b64", SCALAR_SAVED_EXEC, scalar_source(SCALAR_EXEC), NO_SOURCE, NO_SOURCE);
-  emit_named(translation, "s_mov_b64", SCALAR_EXEC, scalar_source(SCALAR_WRITTEN), NO_SOURCE, NO_SOURCE);
+  const struct shuffle *shuffle = take_dpp(translation);
+  const unsigned shuffled = temporary_rows(translation, count);
+  for (unsigned i = 0; i < count; i++) {
+    struct step *step =
+        emit_named(translation, "shuffle", shuffled + i, row_source(row + i), NO_SOURCE, NO_SOURCE);
+    step->shuffle = shuffle;
+    step->flag_out = SCALAR_TEMPORARY;
+  }
+  emit_lanes_begin(translation, scalar_source(SCALAR_TEMPORARY));
   return row_source(shuffled);
 }
 
 void emit_dpp_end(struct translation *translation) {
-  emit_named(translation, "s_mov_b64", SCALAR_EXEC, scalar_source(SCALAR_SAVED_EXEC), NO_SOURCE, NO_SOURCE);
+  if (has_dpp(&translation->instruction))
+    emit_lanes_end(translation);
 }
 
-static void emit_shuffle_into(struct translation *translation, struct source shuffle) {
+static void emit_shuffle_into(struct translation *translation, const struct shuffle *shuffle) {
   emit_named(translation, "shuffle_into", rows_operand(translation, 0, 1),
-             row_source(rows_operand(translation, 1, 1)), shuffle, NO_SOURCE);
+             row_source(rows_operand(translation, 1, 1)), NO_SOURCE, NO_SOURCE)
+      ->shuffle = shuffle;
 }
 
 void emit_dpp_move(struct translation *translation) {
   emit_shuffle_into(translation, take_dpp(translation));
 }
 
-// The disassembler spells the 16 bits of the pattern in five ways; this gives the bits again, or -1.
-static long swizzle_pattern(const char *text) {
-  enum { QUADS = 0x8000, OR_SHIFT = 5, XOR_SHIFT = 10, ALL = 31 };
-  const char *rest;
-  char *end;
-  if ((rest = after_prefix(text, "swizzle(QUAD_PERM")))
-    return QUADS | quad_pattern(rest);
-  if ((rest = after_prefix(text, "swizzle(SWAP,")))
-    return ALL | strtol(rest, NULL, 10) << XOR_SHIFT;
-  if ((rest = after_prefix(text, "swizzle(REVERSE,")))
-    return ALL | (strtol(rest, NULL, 10) - 1) << XOR_SHIFT;
-  if ((rest = after_prefix(text, "swizzle(BROADCAST,"))) {
-    long group = strtol(rest, &end, 10);
-    return (ALL + 1 - group) | strtol(end + 1, NULL, 10) << OR_SHIFT;
-  }
-  if ((rest = after_prefix(text, "swizzle(BITMASK_PERM,\""))) {
-    long pattern = 0;
-    for (int bit = 4; bit >= 0 && *rest; bit--, rest++)
-      pattern |= ((*rest == 'p' || *rest == 'i') | (*rest == '1') << OR_SHIFT | (*rest == 'i') << XOR_SHIFT)
-                 << bit;
-    return pattern;
-  }
-  return -1;
+enum { SWIZZLES_QUADS = 0x8000, SWIZZLE_ROTATES = 0xc000, SWIZZLE_FOR_FFT = 0xe000 };
+
+// Within each half of a wave of 64. The pattern has fields of five bits.
+static int swizzled_lane(int pattern, int lane) {
+  const int first = pattern & 31, second = pattern >> 5 & 31, third = pattern >> 10 & 31;
+  if (pattern < SWIZZLES_QUADS)
+    return (lane & 32) | (((lane & first) | second) ^ third);
+  if (pattern < SWIZZLE_ROTATES)
+    return dpp_lane(QUAD_PERM, pattern, lane);
+  return (lane & (32 | first)) | ((third & 1 ? lane - second : lane + second) & ~first & 31);
 }
 
 static bool translate_swizzle(struct translation *translation, const struct opcode *opcode) {
   (void)opcode;
-  const char *text = take_modifier(&translation->instruction, "offset");
-  int pattern = text ? (int)swizzle_pattern(text) : 0, lanes[LANES];
-  if (pattern < 0)
-    return false;
+  take_modifier(&translation->instruction, "offset");
+  int lanes[LANES];
   for (int lane = 0; lane < LANES; lane++)
-    lanes[lane] = pattern >> 15 ? dpp_lane(QUAD_PERM, pattern, lane)
-                                : (lane & 32) | ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
-  emit_shuffle_into(translation, make_shuffle(translation, lanes, ALL_LANES, true));
-  return true;
+    lanes[lane] = swizzled_lane(short_constant(translation), lane);
+  emit_shuffle_into(translation, make_shuffle(translation, lanes,
+                                              (struct shuffle){.enabled = ALL_LANES, .tolerant = ALL_LANES}));
+  return short_constant(translation) < SWIZZLE_FOR_FFT;
 }
 OPCODE("ds_swizzle_b32", .translate = translate_swizzle);

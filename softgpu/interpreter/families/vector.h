@@ -54,10 +54,10 @@ ALWAYS_INLINE enum stop compute_chunks(struct wave *wave, const struct step *ste
   const uint64_t flags_in = traits & FLAG_IN ? scalar_pair(wave, step->flag_in) : 0;
   const uint32_t parameter = step->parameter, mode = wave->mode;
   chunk_t *out = chunks_of(row_at(wave, step->destination));
-  chunk_t flags[CHUNKS];
+  chunk_t flags[4] = {{0}};
   uint64_t flags_out = 0;
   switch_mode(wave, wide, wave->wide_mxcsr);
-  FOR_EACH_CHUNK_OF(active, i) {
+  FOR_EACH_CHUNK_OF(wave, active, i) {
     const chunk_t flag = !(traits & FLAG_IN)    ? splat(0)
                          : IS_ALL_LANES(active) ? chunk_mask(flags_in, i)
                                                 : lanes_of_chunk(flags_in, i);
@@ -67,30 +67,28 @@ ALWAYS_INLINE enum stop compute_chunks(struct wave *wave, const struct step *ste
       write_chunk(&out[i], result.low, active, i);
     if (rows == 2)
       write_chunk(&out[i + CHUNKS], result.high, active, i);
-    if (IS_ALL_LANES(active))
-      flags[i] = x.flag;
-    else
+    flags[IS_ALL_LANES(active) ? i % 4 : 0] = x.flag;
+    if (!IS_ALL_LANES(active))
       flags_out |= (uint64_t)chunk_signs(x.flag) << i * CHUNK_LANES;
+    else if (i % 4 == 3)
+      flags_out |= (uint64_t)four_chunks_signs(flags) << (i - 3) * CHUNK_LANES;
   }
-  if (IS_ALL_LANES(active))
-    flags_out = row_signs(flags);
   switch_mode(wave, wide, wave->mxcsr);
   if (traits & FLAG_OUT)
-    set_scalar_pair(wave, step->flag_out, (flags_out ^ (uint64_t)(int64_t)step->inverted) & active);
+    set_lane_mask(wave, step->flag_out, (flags_out ^ (uint64_t)(int64_t)step->inverted) & active);
   return next_step(wave, step);
 }
 
-// Without AVX2, the second copy of the loop is not worth the time to build it.
 ALWAYS_INLINE enum stop compute_lanes(struct wave *wave, const struct step *step, computation *compute,
                                       unsigned rows, unsigned traits, bool wide) {
-  if (HAS_AVX2 && LIKELY(active_lanes(wave) == ALL_LANES))
+  if (LIKELY(is_whole(wave, active_lanes(wave))))
     return compute_chunks(wave, step, compute, rows, traits, wide, ALL_LANES);
   return compute_chunks(wave, step, compute, rows, traits, wide, active_lanes(wave));
 }
 
 // A row that uses another's handler.
 #define VECTOR_ALIAS(name, original, D, A, B, C, flags) \
-  OPCODE(#name, D, {A, B, C}, translate_vector, run_##original, .traits = (flags))
+  OPCODE(#name, D, {A, B, C}, translate_vector, .run = run_##original, .traits = (flags))
 
 #define CHUNKWISE(name, D, A, B, C, flags, compute)                                         \
   static enum stop run_##name(struct wave *wave, const struct step *step) {                 \
