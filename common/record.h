@@ -191,7 +191,9 @@ struct record_thread {
   uint64_t return_address; // of that call
   uint64_t last_node_at;   // `calls` when its history reached `last_node`
   uint32_t last_node;      // the failure or step that it counted last
-  char padding[20];        // keeps the next thread off this cache line
+  uint32_t reserved;
+  uint64_t launches; // of kernels and graphs, that the runtime accepted
+  char padding[16];        // keeps the next thread off this cache line
 };
 
 // What the entries of a type hold. The reader and a forked child both follow references by this.

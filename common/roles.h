@@ -5,44 +5,66 @@
 #define ROLE_PLAIN 0
 #define ROLE_NEUTRAL 1           // touches no slot, even when it succeeds
 #define ROLE_POP_CONFIGURATION 2 // comes right before the launch of a <<<>>>
-#define ROLE_LAUNCH 3            // (host function, ...)
-#define ROLE_LAUNCH_HANDLE 4     // (kernel handle, ...)
-#define ROLE_GET 5
-#define ROLE_PEEK 6
-#define ROLE_EXT 7
+#define ROLE_SET_DEVICE 3        // (device)
+#define ROLE_GET 4
+#define ROLE_PEEK 5
+#define ROLE_EXT 6
 
-// From here on, the arguments matter to a success too, so every call goes through C.
-#define FIRST_DISPATCHED_ROLE 8
-#define ROLE_LAUNCH_CONFIGURED 8        // (configuration, host function, ...)
-#define ROLE_LAUNCH_HANDLE_CONFIGURED 9 // (configuration, kernel handle, ...)
-#define ROLE_LOOKUP 10                  // (name, &address, ...)
+// These matter to a success only in a process that records.
+#define ROLE_WAIT_DEVICE 7 // ()
+#define ROLE_WAIT_STREAM 8 // (stream)
+#define ROLE_WAIT_COPY 9   // (to, from, bytes, direction)
+#define ROLE_REGISTER 10   // (pointer, bytes, ...)
+#define ROLE_UNREGISTER 11 // (pointer)
+#define ROLE_UNLOAD 12     // frees the handles of kernels
 
-#define FIRST_ALLOCATING_ROLE 11
-#define ROLE_ALLOCATE 11           // (&pointer, bytes, ...)
-#define ROLE_ALLOCATE_PITCHED 12   // (&pointer, &pitch, width, height, ...)
-#define ROLE_ALLOCATE_3D 13        // (&{pointer, pitch}, {width, height, depth})
-#define ROLE_ALLOCATE_ASYNC 14     // (&pointer, bytes, stream)
-#define ROLE_ALLOCATE_FROM_POOL 15 // (&pointer, bytes, pool, stream)
-#define ROLE_ALLOCATE_HANDLE 16    // (&handle, bytes, &properties, ...)
-#define ROLE_ALLOCATE_UNCOUNTED 17 // (&pointer, bytes, ...): host or managed memory
-#define ROLE_ALLOCATE_ARRAY 18     // (&array, ...)
-#define LAST_ALLOCATING_ROLE 18
+// A kernel is given by its host function or by a handle.
+#define FIRST_LAUNCH_ROLE 13
+#define ROLE_LAUNCH 13        // (host function, dim3 grid, dim3 block, arguments, shared bytes, stream, ...)
+#define ROLE_LAUNCH_HANDLE 14 // the same, with a handle
+#define ROLE_LAUNCH_MODULE 15 // (handle, grid x, y, z, block x, y, z, shared bytes, stream, ...)
+#define ROLE_LAUNCH_WORK_ITEMS 16        // the same, with the grid counted in threads
+#define ROLE_LAUNCH_CONFIGURED 17        // (&configuration, host function, ...)
+#define ROLE_LAUNCH_HANDLE_CONFIGURED 18 // (&configuration, handle, ...)
+#define ROLE_LAUNCH_PREPARED 19          // (host function), after calls that give the rest
+#define ROLE_LAUNCH_LIST 20              // (launches, count, ...), one for each device
+#define ROLE_LAUNCH_GRAPH 21             // (graph, stream)
+#define LAST_LAUNCH_ROLE 21
 
-// These are like PLAIN unless there is a memory limit.
-#define FIRST_LIMIT_ROLE 19
-#define ROLE_FREE 19           // (pointer or handle, ...)
-#define ROLE_RETAIN_HANDLE 20  // (&handle, address)
-#define ROLE_MAP 21            // (address, bytes, offset, handle, ...)
-#define ROLE_UNMAP 22          // (address, bytes)
-#define ROLE_RESET 23          // ()
-#define ROLE_MEMORY_INFO 24    // (&free, &total)
-#define ROLE_TOTAL_MEMORY 25   // (&total, device)
-#define ROLE_PROPERTIES 26     // (&properties, device)
-#define ROLE_OLD_PROPERTIES 27 // the same, in the layout before HIP 6
+// From here on, the arguments always matter to a success, so every call takes the slow path.
+#define FIRST_DISPATCHED_ROLE 22
+#define ROLE_LOOKUP 22 // (name, &address, ...)
+
+#define FIRST_ALLOCATING_ROLE 23
+#define ROLE_ALLOCATE 23           // (&pointer, bytes, ...)
+#define ROLE_ALLOCATE_PITCHED 24   // (&pointer, &pitch, width, height, ...)
+#define ROLE_ALLOCATE_3D 25        // (&{pointer, pitch}, {width, height, depth})
+#define ROLE_ALLOCATE_ASYNC 26     // (&pointer, bytes, stream)
+#define ROLE_ALLOCATE_FROM_POOL 27 // (&pointer, bytes, pool, stream)
+#define ROLE_ALLOCATE_HANDLE 28    // (&handle, bytes, &properties, ...)
+#define ROLE_ALLOCATE_UNCOUNTED 29 // (&pointer, bytes, ...): host or managed memory
+#define ROLE_ALLOCATE_ARRAY 30     // (&array, ...)
+#define LAST_ALLOCATING_ROLE 30
+
+// These are like PLAIN unless there is a memory limit, or the software GPU is told of memory.
+#define FIRST_LIMIT_ROLE 31
+#define ROLE_FREE 31           // (pointer or handle, ...)
+#define ROLE_RETAIN_HANDLE 32  // (&handle, address)
+#define ROLE_MAP 33            // (address, bytes, offset, handle, ...)
+#define ROLE_UNMAP 34          // (address, bytes)
+#define ROLE_RESET 35          // ()
+#define ROLE_MEMORY_INFO 36    // (&free, &total)
+#define ROLE_TOTAL_MEMORY 37   // (&total, device)
+#define ROLE_PROPERTIES 38     // (&properties, device)
+#define ROLE_OLD_PROPERTIES 39 // the same, in the layout before HIP 6
 
 // Where those arguments are: in which register, or for an extent in which word of the stack.
 #define LAUNCH_KERNEL 0
 #define CONFIGURED_KERNEL 1
+#define WAITED_STREAM 0
+#define COPY_DIRECTION 3
+#define REGISTER_POINTER 0
+#define REGISTER_BYTES 1
 #define LOOKUP_ADDRESS 1
 #define ALLOCATE_OUTPUT 0
 #define ALLOCATE_BYTES 1
@@ -56,6 +78,7 @@
 #define FROM_POOL_STREAM 3
 #define HANDLE_PROPERTIES 2
 #define FREE_ALLOCATION 0
+#define FREE_STREAM 1
 #define RETAIN_OUTPUT 0
 #define MAP_ADDRESS 0
 #define MAP_BYTES 1

@@ -18,6 +18,7 @@ SCRIPTS = Path(__file__).resolve().parent
 TABLES = SCRIPTS.parent / "common/tables"
 MAY_HAVE_A_ROLE = re.compile(
     "[Aa]lloc|Free|Release|Launch|ArrayCreate|Mem(Create|Map|Unmap|GetInfo)|Reset|Error|Proc|Entry|Properties"
+    "|Synchronize|Register|Unload|StreamCreate"
 )
 
 

@@ -18,6 +18,9 @@ struct call {
   uint64_t bytes;                    // what an allocation asks for
   unsigned cause;                    // FAILURE_INJECTED or FAILURE_LIMITED, if hiperr made it fail
   uint32_t change;                   // the RECORD_CHANGE that applies to its failure
+  unsigned failure_flags;            // further flags of its failure
+  uint32_t capture_site;             // what began the capture that its failure concerns
+  uint32_t failure;                  // its RECORD_FAILURE, once that is counted
   bool is_made_up;                   // the runtime did not fail, so it stored nothing
   bool is_kept_legacy;               // a read that is known to come from a module of HIPERR_LEGACY_FOR
 };
@@ -47,6 +50,17 @@ static inline struct caller call_caller(const struct call *call) {
 static inline void *call_pointer(const struct call *call, int argument) {
   return (void *)call->registers[argument];
 }
+
+// The nth word of the arguments, be it in a register or on the stack.
+static inline uint64_t call_word(const struct call *call, unsigned index) {
+  enum { REGISTER_WORDS = 6 };
+  return index < REGISTER_WORDS ? call->registers[index] : call->stack[index - REGISTER_WORDS];
+}
+
+enum { NULL_STREAM = 0, LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
+
+// The stream that a handle stands for in this call: NULL_STREAM, PER_THREAD_STREAM, or the handle.
+uint64_t call_stream(const struct call *call, uint64_t handle);
 
 // Runs the real function with the call's arguments as they now stand: through the adapter, or without it.
 int call_run(struct call *call);

@@ -5,9 +5,12 @@
 
 #include "common/hash.h"
 #include "common/record.h"
+#include "common/text.h"
 #include "shim/base/lock.h"
+#include "shim/base/platform.h"
 
-static const char *const names[VARIABLE_COUNT] = {"PYTEST_CURRENT_TEST", "DEBUG_HIP_7_PREVIEW"};
+static const char *const names[VARIABLE_COUNT] = {"PYTEST_CURRENT_TEST", "DEBUG_HIP_7_PREVIEW",
+                                                  BLOCKING_VARIABLE, "AMD_SERIALIZE_KERNEL"};
 static _Atomic uint64_t stamps[VARIABLE_COUNT];
 static char values[VARIABLE_COUNT][RECORD_MAX_STRING];
 
@@ -46,4 +49,11 @@ void environment_copy(enum variable variable, char *value, size_t size) {
   process_lock();
   *(char *)mempcpy(value, values[variable], strnlen(values[variable], size - 1)) = '\0';
   process_unlock();
+}
+
+uint64_t environment_number(enum variable variable) {
+  char value[24];
+  uint64_t number = 0;
+  environment_copy(variable, value, sizeof value);
+  return text_to_number(text_trim(value), &number) ? number : 0;
 }

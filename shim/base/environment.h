@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum variable { VARIABLE_TEST, VARIABLE_PREVIEW, VARIABLE_COUNT };
+enum variable { VARIABLE_TEST, VARIABLE_PREVIEW, VARIABLE_BLOCKING, VARIABLE_SERIALIZE, VARIABLE_COUNT };
 
 void environment_initialise(void);
 
@@ -19,6 +19,9 @@ uint64_t environment_stamp(enum variable variable);
 
 // The value, cut to the size; empty if it is unset.
 void environment_copy(enum variable variable, char *value, size_t size);
+
+// The value as a decimal number; 0 if it is none.
+uint64_t environment_number(enum variable variable);
 
 // In any other locale, the C library reads the environment and loads files to compare or translate text.
 static inline locale_t plain_locale(void) {

@@ -19,7 +19,7 @@ struct region {
 
 // These three are what the wrappers read.
 void *_Atomic direct_targets[FUNCTION_COUNT]; // NULL for the slow path
-bool runtime_has_rule_in_force;
+_Atomic bool reads_are_passed_on;
 struct known_callers {
   _Atomic uintptr_t distances[REGIONS]; // of each region from `no_pages`, so that a missing one needs no test
   uint8_t no_pages[REGION_PAGES];
@@ -48,10 +48,14 @@ void fast_path_disable(int function, enum slow_path_reason reason, bool is_disab
 void fast_path_open(void *const *targets, bool runtime_has_rule) {
   process_lock();
   open_targets = targets;
-  runtime_has_rule_in_force = runtime_has_rule;
+  reads_are_passed_on = runtime_has_rule;
   for (int function = 0; function < FUNCTION_COUNT; function++)
     update(function);
   process_unlock();
+}
+
+void fast_path_check_reads(void) {
+  reads_are_passed_on = false;
 }
 
 static struct region *region_of(uintptr_t address) {

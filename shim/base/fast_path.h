@@ -8,14 +8,19 @@
 enum slow_path_reason {
   SLOW_PATH_ALWAYS = 1 << 0,
   SLOW_PATH_CHANGES = 1 << 1,
-  SLOW_PATH_FIRST_LAUNCH = 1 << 2,
+  SLOW_PATH_KERNELS = 1 << 2,
   SLOW_PATH_UNSEEN_CALLS = 1 << 3,
+  SLOW_PATH_DESTROYED_STREAMS = 1 << 4,
 };
 
 void fast_path_disable(int function, enum slow_path_reason reason, bool is_disabled);
 
 // Lets the wrappers call these targets, but for the functions that are disabled.
 void fast_path_open(void *const *targets, bool runtime_has_rule);
+
+// If the runtime has the mode's rule, a read with nothing pending is only passed on. From now on, an answer
+// other than success takes the slow path.
+void fast_path_check_reads(void);
 
 // Code on this address's page is the program's own, and calls the observed runtime. That is ignored if the
 // callers have been forgotten since fast_path_generation gave `generation_before`.

@@ -34,8 +34,7 @@ static inline bool role_reads(unsigned role) {
 }
 
 static inline bool role_launches(unsigned role) {
-  return role == ROLE_LAUNCH || role == ROLE_LAUNCH_HANDLE || role == ROLE_LAUNCH_CONFIGURED ||
-         role == ROLE_LAUNCH_HANDLE_CONFIGURED;
+  return role >= FIRST_LAUNCH_ROLE && role <= LAST_LAUNCH_ROLE;
 }
 
 static inline bool role_allocates(unsigned role) {

@@ -13,6 +13,7 @@
 #define THREAD_RECORD 0
 #define THREAD_POPPED_AT 8
 #define THREAD_PENDING 16
+#define THREAD_DEVICE 20
 
 // struct record_thread
 #define RECORDED_CALLS 0

@@ -15,12 +15,14 @@ struct thread {
   struct record_thread *record; // while it is NULL, each call goes through C
   uint64_t popped_at;           // the record's calls after the last pop of a <<<>>> configuration
   int pending;                  // 0 only if every slot of the model is
+  int device;                   // as the program last set it
   uint64_t clock_lead;          // how far thread_clock is ahead of the record's calls
 };
 
 _Static_assert(offsetof(struct thread, record) == THREAD_RECORD &&
                    offsetof(struct thread, popped_at) == THREAD_POPPED_AT &&
                    offsetof(struct thread, pending) == THREAD_PENDING &&
+                   offsetof(struct thread, device) == THREAD_DEVICE &&
                    offsetof(struct record_thread, calls) == RECORDED_CALLS &&
                    offsetof(struct record_thread, reads) == RECORDED_READS &&
                    offsetof(struct record_thread, running) == RECORDED_RUNNING &&

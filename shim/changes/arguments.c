@@ -5,7 +5,7 @@
 // The layouts are the same from HIP 5 to 7.
 struct launch { // hipLaunchParams; hipFunctionLaunchParams agrees as far as the shape
   void *kernel;
-  struct shape shape;
+  struct record_shape shape;
   void **arguments;
   size_t shared_bytes;
   uint64_t stream;
@@ -25,20 +25,8 @@ struct instantiation { // hipGraphInstantiateParams
   uint64_t upload_stream;
 };
 
-enum { REGISTER_WORDS = 6 };
-
-uint64_t argument_word(const struct call *call, unsigned index) {
-  return index < REGISTER_WORDS ? call->registers[index] : call->stack[index - REGISTER_WORDS];
-}
-
-static uint64_t stream_meant(const struct call *call, uint64_t handle) {
-  if (handle != NULL_STREAM && handle != LEGACY_STREAM)
-    return handle;
-  return strstr(function_name(call->function), "_spt") ? PER_THREAD_STREAM : NULL_STREAM;
-}
-
 uint64_t argument_stream(const struct call *call, unsigned index) {
-  return stream_meant(call, argument_word(call, index));
+  return call_stream(call, call_word(call, index));
 }
 
 static size_t launch_count(const struct call *call) {
@@ -53,25 +41,25 @@ size_t argument_streams(const struct call *call, enum subject subject, uint64_t 
   }
   const struct instantiation *instantiation = call_pointer(call, 2);
   if (subject == AT_UPLOAD_STREAM && instantiation) {
-    streams[0] = stream_meant(call, instantiation->upload_stream);
+    streams[0] = call_stream(call, instantiation->upload_stream);
     return 1;
   }
   const struct launch *launches = call_pointer(call, 0);
   size_t count = subject == AT_LAUNCH_LIST ? launch_count(call) : 0;
   for (size_t i = 0; i < count; i++)
-    streams[i] = stream_meant(call, launches[i].stream);
+    streams[i] = call_stream(call, launches[i].stream);
   return count;
 }
 
-bool argument_shape(const struct call *call, enum subject subject, struct shape *shape) {
+bool argument_shape(const struct call *call, enum subject subject, struct record_shape *shape) {
   const struct kernel_node *node = call_pointer(call, 4);
   if (subject == AT_DIM3_PAIR) {
     memcpy(shape->grid, &call->registers[1], sizeof shape->grid);
     memcpy(shape->block, &call->registers[3], sizeof shape->block);
   } else if (subject == AT_SIX_SIZES) {
     for (unsigned i = 0; i < 3; i++) {
-      shape->grid[i] = (uint32_t)argument_word(call, 1 + i);
-      shape->block[i] = (uint32_t)argument_word(call, 4 + i);
+      shape->grid[i] = (uint32_t)call_word(call, 1 + i);
+      shape->block[i] = (uint32_t)call_word(call, 4 + i);
     }
   } else if (subject == AT_LAUNCH_LIST && launch_count(call)) {
     *shape = ((const struct launch *)call_pointer(call, 0))->shape; // all devices must have the same

@@ -1,6 +1,7 @@
 // Finds the subject of a change among a call's arguments.
 #pragma once
 
+#include "common/kernel_records.h"
 #include "shim/base/call.h"
 
 enum subject {
@@ -21,13 +22,7 @@ enum subject {
   AT_UPLOAD_STREAM, // (&executable, graph, &parameters)
 };
 
-enum { NULL_STREAM = 0, LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, MAX_CALL_STREAMS = 16 };
-
-struct shape {
-  uint32_t grid[3], block[3];
-};
-
-uint64_t argument_word(const struct call *call, unsigned index);
+enum { MAX_CALL_STREAMS = 16 };
 
 // The stream that a word stands for: NULL_STREAM, PER_THREAD_STREAM, or a handle.
 uint64_t argument_stream(const struct call *call, unsigned index);
@@ -36,4 +31,4 @@ uint64_t argument_stream(const struct call *call, unsigned index);
 size_t argument_streams(const struct call *call, enum subject subject, uint64_t streams[MAX_CALL_STREAMS]);
 
 // False if the arguments hold none.
-bool argument_shape(const struct call *call, enum subject subject, struct shape *shape);
+bool argument_shape(const struct call *call, enum subject subject, struct record_shape *shape);

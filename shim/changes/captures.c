@@ -8,7 +8,6 @@
 #include "shim/base/thread.h"
 #include "shim/changes/arguments.h"
 #include "shim/changes/streams.h"
-#include "shim/loader/runtime.h"
 
 enum { MAX_CAPTURING = 1024, ERROR_CAPTURE_UNJOINED = 904 };
 
@@ -109,20 +108,21 @@ void captures_forget_event(uint64_t event) {
   process_unlock();
 }
 
-void captures_forget_all(void) {
+void captures_forget_device(int device) {
   process_lock();
-  while (count)
-    forget(streams);
+  for (size_t i = 0; i < count;)
+    if (streams[i].device == device) {
+      forget(&streams[i]);
+      i = 0;
+    } else {
+      i++;
+    }
   process_unlock();
 }
 
-// Only one condition asks, and from 6.4 on the runtime enforces that one itself. The function touches neither
-// of the runtime's error slots. Not under the lock.
+// A stream that hiperr did not see made, as the null stream, is taken to be the current device's.
 static int device_of(uint64_t stream) {
-  if (observed_runtime->traits.release >= RELEASE_6_4)
-    return 0;
-  int (*get)(uint64_t stream) = (int (*)(uint64_t))runtime_export("hipGetStreamDeviceId");
-  return get ? get(stream) : 0;
+  return stream_device(stream, this_thread.device);
 }
 
 // What must be found out before the lock is taken.
@@ -268,19 +268,24 @@ struct past_call captures_meeting(enum change_condition condition, uint64_t stre
   return begun_by;
 }
 
-void captures_refused(enum change_condition condition, uint64_t stream, struct invalidation invalidation) {
+bool captures_refused(enum change_condition condition, uint64_t stream, struct invalidation invalidation) {
   static const bool invalidates[] = {
 #define CONDITION(name, word, does_invalidate, ...) does_invalidate,
 #include "common/tables/change_conditions.def"
   };
   if (!invalidates[condition])
-    return;
+    return false;
+  bool has_invalidated = false;
   enum change_condition victims = condition == IF_NULL_STREAM_IMPLICIT ? IF_ANY_CAPTURE : condition;
   process_lock();
   for (struct capturing *each = streams; each < streams + count; each++)
-    if (is_active(each) && meets(each, victims, stream, 0))
+    if (is_active(each) && meets(each, victims, stream, 0)) {
       each->invalidation = invalidation;
+      each->invalidation.capture_begun_by = each->begun_by;
+      has_invalidated = true;
+    }
   process_unlock();
+  return has_invalidated;
 }
 
 struct invalidation captures_invalidation(uint64_t stream) {

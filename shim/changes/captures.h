@@ -20,7 +20,7 @@ void captures_ended(uint64_t stream, int result);
 
 void captures_forget_stream(uint64_t stream);
 void captures_forget_event(uint64_t event);
-void captures_forget_all(void);
+void captures_forget_device(int device);
 
 // The call that began a capture for which the condition holds, if there is one.
 struct past_call captures_meeting(enum change_condition condition, uint64_t stream);
@@ -28,10 +28,11 @@ struct past_call captures_meeting(enum change_condition condition, uint64_t stre
 struct invalidation {
   struct past_call call;
   bool is_new_in_7;
+  struct past_call capture_begun_by;
 };
 
-// Invalidates what HIP 7 does when it refuses a call under that condition.
-void captures_refused(enum change_condition condition, uint64_t stream, struct invalidation invalidation);
+// Invalidates what HIP 7 does when it refuses a call under that condition. False if that is nothing.
+bool captures_refused(enum change_condition condition, uint64_t stream, struct invalidation invalidation);
 
 // Of a stream's capture. For ANY_STREAM, that of the calling thread's if it has one, else of any.
 #define ANY_STREAM UINT64_MAX

@@ -39,7 +39,10 @@ static void report(struct call *call, const struct change *change, int result, s
 static void blame_invalidation(struct call *call) {
   struct invalidation cause =
       captures_invalidation(call_ends_capture(call) ? argument_stream(call, 0) : ANY_STREAM);
-  if (cause.call.caller.return_address)
+  if (!cause.call.caller.return_address)
+    return;
+  call->capture_site = past_call_site(cause.capture_begun_by);
+  if (!call->change)
     record(call, CHANGE_INVALIDATED_BY, cause.is_new_in_7 ? ERROR_NONE : ERROR_CAPTURE_INVALIDATED,
            ERROR_CAPTURE_INVALIDATED, cause.call);
 }
@@ -52,9 +55,20 @@ static const struct change *refusing_change(const struct call *call, struct matc
   return NULL;
 }
 
-struct refusal_on_7 changes_before(const struct call *call) {
+static void look_for_destroyed_stream(struct call *call) {
+  for (const struct change *change = first_change(call->function); change; change = next_change(change)) {
+    struct match match =
+        change->after == UNDEFINED ? condition_on_destroyed_stream(change, call) : (struct match){0};
+    if (match.holds)
+      report(call, change, change->before, match.related);
+  }
+}
+
+struct refusal_on_7 changes_before(struct call *call) {
   if (!release)
     return (struct refusal_on_7){0};
+  if (release >= RELEASE_7_0)
+    look_for_destroyed_stream(call);
   follower_before(call);
   struct match match = {0};
   const struct change *change = release < RELEASE_7_0 ? refusing_change(call, &match) : NULL;
@@ -69,7 +83,10 @@ static bool judge_refusal(struct call *call, int error) {
   if (!change)
     return false;
   bool is_new_in_7 = release >= RELEASE_7_0 && error == change->after && change->before != change->after;
-  captures_refused(change->condition, match.stream, (struct invalidation){past_call_of(call), is_new_in_7});
+  if (captures_refused(change->condition, match.stream,
+                       (struct invalidation){.call = past_call_of(call), .is_new_in_7 = is_new_in_7}))
+    call->failure_flags |= FAILURE_BROKE_CAPTURE;
+  call->capture_site = past_call_site(match.related);
   if (is_new_in_7 || (release < RELEASE_7_0 && error != change->after))
     report(call, change, error, match.related);
   return true;
@@ -95,7 +112,11 @@ void changes_after(struct call *call, struct refusal_on_7 refusal, int result) {
     judge_failure(call, result);
   else if (refusal.change)
     report(call, refusal.change, ERROR_NONE, refusal.capture_begun_by);
-  if (result == ERROR_CAPTURE_INVALIDATED && !call->change)
+  if (result == ERROR_CAPTURE_INVALIDATED)
     blame_invalidation(call);
   follower_after(call, result);
+}
+
+bool changes_stream_captures(uint64_t stream) {
+  return captures_exist() && captures_meeting(IF_STREAM_CAPTURES, stream).caller.return_address;
 }

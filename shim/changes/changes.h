@@ -12,18 +12,25 @@ struct refusal_on_7 {
 #ifdef HIPERR_NVIDIA
 static inline void changes_begin(void) {
 }
-static inline struct refusal_on_7 changes_before(const struct call *call) {
+static inline struct refusal_on_7 changes_before(struct call *call) {
   (void)call;
   return (struct refusal_on_7){0};
 }
 static inline void changes_after(struct call *call, struct refusal_on_7 refusal, int result) {
   (void)call, (void)refusal, (void)result;
 }
+static inline bool changes_stream_captures(uint64_t stream) {
+  (void)stream;
+  return false;
+}
 #else
 // At the first call.
 void changes_begin(void);
 
 // Around the real function. A failure needs no changes_before.
-struct refusal_on_7 changes_before(const struct call *call);
+struct refusal_on_7 changes_before(struct call *call);
 void changes_after(struct call *call, struct refusal_on_7 refusal, int result);
+
+// Of a stream as call_stream gives it.
+bool changes_stream_captures(uint64_t stream);
 #endif

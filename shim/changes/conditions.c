@@ -5,7 +5,7 @@
 #include "shim/changes/captures.h"
 #include "shim/changes/streams.h"
 
-enum { MAX_BLOCK_THREADS = 1024, ERROR_INVALID_VALUE = 1, ERROR_CONTEXT_IS_DESTROYED = 709 };
+enum { MAX_BLOCK_THREADS = 1024, ERROR_CONTEXT_IS_DESTROYED = 709 };
 
 const struct change change_table[] = {
 #define CHANGE(function, condition, subject, before, after) \
@@ -56,19 +56,20 @@ struct match condition_on_captures(const struct change *change, const struct cal
   return (struct match){0};
 }
 
+struct match condition_on_destroyed_stream(const struct change *change, const struct call *call) {
+  uint64_t streams[MAX_CALL_STREAMS];
+  struct caller destroyer =
+      argument_streams(call, change->subject, streams) ? stream_destroyer(streams[0]) : (struct caller){0};
+  return (struct match){.holds = destroyer.return_address != 0, .related.caller = destroyer};
+}
+
 // The releases before 6.4 have other codes for a destroyed stream, so any failure will do where 7 is
 // undefined.
 static struct match destroyed_stream(const struct change *change, const struct call *call, int error) {
-  uint64_t streams[MAX_CALL_STREAMS];
-  if (!argument_streams(call, change->subject, streams) ||
-      (error != change->before && change->after != UNDEFINED))
-    return (struct match){0};
-  struct caller destroyer = stream_destroyer(streams[0]);
-  // A reset spares the streams of other devices, so after one it takes a code that points to the stream.
-  bool is_in_doubt = destroyer.function == FUNCTION_hipDeviceReset &&
-                     (error != change->before || error == ERROR_INVALID_VALUE);
-  bool is_destroyed = error == ERROR_CONTEXT_IS_DESTROYED || (destroyer.return_address && !is_in_doubt);
-  return (struct match){is_destroyed, streams[0], {.caller = destroyer}};
+  struct match match = condition_on_destroyed_stream(change, call);
+  match.holds = (match.holds || error == ERROR_CONTEXT_IS_DESTROYED) &&
+                (error == change->before || change->after == UNDEFINED);
+  return match;
 }
 
 static bool is_empty(const uint32_t sizes[3]) {
@@ -76,7 +77,7 @@ static bool is_empty(const uint32_t sizes[3]) {
 }
 
 static bool has_flaw(const struct change *change, const struct call *call) {
-  struct shape shape;
+  struct record_shape shape;
   if (!argument_shape(call, change->subject, &shape))
     return false;
   if (change->condition == IF_LARGE_BLOCK)
@@ -89,9 +90,9 @@ static bool has_flaw(const struct change *change, const struct call *call) {
 // The runtime checks its arguments in order, so an earlier null pointer would be the cause.
 static bool is_first_null(const struct call *call, unsigned index) {
   for (unsigned earlier = 0; earlier < index; earlier++)
-    if (!argument_word(call, earlier))
+    if (!call_word(call, earlier))
       return false;
-  return !argument_word(call, index);
+  return !call_word(call, index);
 }
 
 static bool is_empty_file(const char *path) {
@@ -105,12 +106,11 @@ static bool holds_for_arguments(const struct change *change, const struct call *
   case IF_EMPTY_BLOCK:
   case IF_LARGE_BLOCK: return has_flaw(change, call);
   case IF_NULL_ARGUMENT: return is_first_null(call, change->subject);
-  case IF_UNKNOWN_POINTER: return argument_word(call, change->subject) != 0; // the only other way to fail
-  case IF_ZERO_SIZE: return argument_word(call, change->subject) == 0;
+  case IF_UNKNOWN_POINTER: return call_word(call, change->subject) != 0; // the only other way to fail
+  case IF_ZERO_SIZE: return call_word(call, change->subject) == 0;
   case IF_EMPTY_FILE: return is_empty_file(call_pointer(call, change->subject));
   case IF_NULL_STREAM_JOINS:
-    return argument_stream(call, change->subject) == NULL_STREAM &&
-           captures_hold_event(argument_word(call, 1));
+    return argument_stream(call, change->subject) == NULL_STREAM && captures_hold_event(call_word(call, 1));
   case IF_CAPTURE_PERMITS: // as no earlier row has refused the call
   case IF_ALWAYS: return true;
   default: return condition_on_captures(change, call).holds;

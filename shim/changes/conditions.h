@@ -37,5 +37,8 @@ struct match {
 // Whether the captures are as the change's condition has it.
 struct match condition_on_captures(const struct change *change, const struct call *call);
 
+// Whether its subject is a stream that is known to be destroyed.
+struct match condition_on_destroyed_stream(const struct change *change, const struct call *call);
+
 // Whether the change's condition explains this failure.
 struct match condition_of_failure(const struct change *change, const struct call *call, int error);

@@ -5,6 +5,7 @@
 #include "common/model.h"
 #include "shim/base/fast_path.h"
 #include "shim/base/lock.h"
+#include "shim/base/thread.h"
 #include "shim/changes/captures.h"
 #include "shim/changes/conditions.h"
 #include "shim/changes/streams.h"
@@ -14,6 +15,7 @@
 
 // What a capture depends on, whenever it happens. None of these is in a program's inner loop.
 static const int always_followed[] = {FUNCTION_hipDeviceReset,
+                                      FUNCTION_hipExecutionCtxStreamCreate,
                                       FUNCTION_hipExtStreamCreateWithCUMask,
                                       FUNCTION_hipStreamBeginCapture,
                                       FUNCTION_hipStreamBeginCaptureToGraph,
@@ -82,6 +84,40 @@ static uint64_t entering_stream(const struct call *call) {
   return stream;
 }
 
+// The function touches neither of the runtime's error slots, but the runtime must have started. For the null
+// stream it gives the current device.
+static int device_of(uint64_t stream) {
+  int (*get)(uint64_t stream) = (int (*)(uint64_t))runtime_export("hipGetStreamDeviceId");
+  return get ? get(stream) : this_thread.device;
+}
+
+static _Atomic bool has_created_streams;
+
+static void follow_creation(const struct call *call, bool is_non_blocking) {
+  uint64_t stream = *(const uint64_t *)call_pointer(call, 0);
+  has_created_streams = true;
+  streams_created(stream, is_non_blocking, device_of(stream));
+}
+
+// HIP 7 does not fail for a destroyed stream, so each call that could get one must be seen before it runs.
+static void expect_destroyed_streams(void) {
+  static _Atomic bool is_expected;
+  if (is_expected || observed_runtime->traits.release < RELEASE_7_0)
+    return;
+  for (size_t i = 0; i < change_count; i++)
+    if (change_table[i].after == UNDEFINED)
+      fast_path_disable(change_table[i].function, SLOW_PATH_DESTROYED_STREAMS, true);
+  is_expected = true;
+}
+
+static void follow_reset(const struct call *call) {
+  int device = has_created_streams && thread_clock() > 0 ? device_of(NULL_STREAM) : this_thread.device;
+  if (has_created_streams)
+    expect_destroyed_streams();
+  streams_destroying_device(device, call_caller(call));
+  captures_forget_device(device);
+}
+
 void follower_before(const struct call *call) {
   const unsigned *mode = call_pointer(call, 0);
   switch (call->function) {
@@ -91,17 +127,15 @@ void follower_before(const struct call *call) {
     return;
   case FUNCTION_hipEventDestroy:
     if (captures_exist())
-      captures_forget_event(argument_word(call, 0));
+      captures_forget_event(call_word(call, 0));
     return;
   case FUNCTION_hipStreamDestroy:
-    streams_destroying(argument_word(call, 0), call_caller(call));
-    if (captures_exist() && argument_word(call, 0) > PER_THREAD_STREAM)
-      captures_forget_stream(argument_word(call, 0));
+    expect_destroyed_streams();
+    streams_destroying(call_word(call, 0), call_caller(call));
+    if (captures_exist() && call_word(call, 0) > PER_THREAD_STREAM)
+      captures_forget_stream(call_word(call, 0));
     break;
-  case FUNCTION_hipDeviceReset:
-    streams_destroying_all(call_caller(call));
-    captures_forget_all();
-    break;
+  case FUNCTION_hipDeviceReset: follow_reset(call); break;
   default: return;
   }
   update_slow_paths();
@@ -109,33 +143,30 @@ void follower_before(const struct call *call) {
 
 static void follow_success(const struct call *call) {
   enum { NON_BLOCKING = 1 };
-  const uint64_t *created = call_pointer(call, 0);
   switch (call->function) {
   case FUNCTION_hipStreamCreate:
-  case FUNCTION_hipExtStreamCreateWithCUMask: streams_created(*created, false); break;
+  case FUNCTION_hipExtStreamCreateWithCUMask: follow_creation(call, false); break;
+  case FUNCTION_hipExecutionCtxStreamCreate: follow_creation(call, true); break;
   case FUNCTION_hipStreamCreateWithFlags:
-  case FUNCTION_hipStreamCreateWithPriority:
-    streams_created(*created, argument_word(call, 1) & NON_BLOCKING);
-    break;
+  case FUNCTION_hipStreamCreateWithPriority: follow_creation(call, call_word(call, 1) & NON_BLOCKING); break;
   case FUNCTION_hipStreamBeginCapture:
   case FUNCTION_hipStreamBeginCapture_spt:
   case FUNCTION_hipStreamBeginCaptureToGraph:
-    captures_begun(
-        entering_stream(call),
-        (uint32_t)argument_word(call, call->function == FUNCTION_hipStreamBeginCaptureToGraph ? 5 : 1),
-        past_call_of(call));
+    captures_begun(entering_stream(call),
+                   (uint32_t)call_word(call, call->function == FUNCTION_hipStreamBeginCaptureToGraph ? 5 : 1),
+                   past_call_of(call));
     update_slow_paths();
     break;
   case FUNCTION_hipEventRecord:
   case FUNCTION_hipEventRecord_spt:
   case FUNCTION_hipEventRecordWithFlags:
     if (captures_exist())
-      captures_recorded(argument_word(call, 0), argument_stream(call, 1));
+      captures_recorded(call_word(call, 0), argument_stream(call, 1));
     break;
   case FUNCTION_hipStreamWaitEvent:
   case FUNCTION_hipStreamWaitEvent_spt: // with a flag, the wait becomes a node of the graph and joins nothing
-    if (captures_exist() && !(uint32_t)argument_word(call, 2))
-      captures_waited(entering_stream(call), argument_word(call, 1));
+    if (captures_exist() && !(uint32_t)call_word(call, 2))
+      captures_waited(entering_stream(call), call_word(call, 1));
     break;
   default: break;
   }

@@ -12,6 +12,7 @@ static struct stream {
   _Atomic uint64_t handle;
   _Atomic uintptr_t destroyed_at;
   _Atomic int destroying_function;
+  _Atomic short device;
   _Atomic bool is_non_blocking;
 } streams[BUCKETS];
 
@@ -44,11 +45,12 @@ static struct stream *claim(uint64_t handle) {
   return NULL;
 }
 
-void streams_created(uint64_t handle, bool is_non_blocking) {
+void streams_created(uint64_t handle, bool is_non_blocking, int device) {
   struct stream *stream = claim(handle);
   if (stream) {
     stream->handle = handle;
     stream->is_non_blocking = is_non_blocking;
+    stream->device = (short)device;
   }
 }
 
@@ -63,14 +65,20 @@ void streams_destroying(uint64_t handle, struct caller caller) {
   mark(find(handle), caller);
 }
 
-void streams_destroying_all(struct caller caller) {
+void streams_destroying_device(int device, struct caller caller) {
   for (size_t i = 0; i < BUCKETS; i++)
-    mark(&streams[i], caller);
+    if (streams[i].device == device)
+      mark(&streams[i], caller);
 }
 
 bool stream_is_blocking(uint64_t handle) {
   const struct stream *stream = find(handle);
   return !stream || !stream->is_non_blocking;
+}
+
+int stream_device(uint64_t handle, int if_unknown) {
+  const struct stream *stream = find(handle);
+  return stream ? stream->device : if_unknown;
 }
 
 struct caller stream_destroyer(uint64_t handle) {

@@ -1,9 +1,11 @@
 #include "shim/entry/callers.h"
 
 #include "shim/base/fast_path.h"
+#include "shim/base/process.h"
 #include "shim/entry/startup.h"
 #include "shim/loader/loader.h"
 #include "shim/output/notes.h"
+#include "shim/records/stacks.h"
 
 static const struct runtime *use_runtime(struct module *module) {
   bool is_new = module && !module->runtime;
@@ -70,6 +72,14 @@ static bool is_nested(const struct runtime *runtime, uintptr_t caller) {
   return module_holds(runtime->module, caller) || is_in_this_library(caller);
 }
 
+// If a call crashes, the records hold only its return address, which the module's entry then places.
+static void admit_caller(uintptr_t caller, unsigned generation_before) {
+  struct module *module = settings.record_dir[0] ? modules_at(caller) : NULL;
+  if (module)
+    stack_record_module(module);
+  fast_path_admit_caller(caller, generation_before);
+}
+
 bool callers_route(struct call *call, bool is_routed) {
   uintptr_t caller = call_return_address(call);
   const struct runtime *runtime = observed_runtime;
@@ -86,6 +96,6 @@ bool callers_route(struct call *call, bool is_routed) {
   if (runtime != observed_runtime || is_nested(runtime, caller))
     return false;
   if (!is_routed)
-    fast_path_admit_caller(caller, generation_before);
+    admit_caller(caller, generation_before);
   return true;
 }

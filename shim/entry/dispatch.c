@@ -1,15 +1,13 @@
 #include "shim/entry/dispatch.h"
 
-#include <stdatomic.h>
-
 #include "common/model.h"
 #include "common/record.h"
-#include "shim/base/fast_path.h"
 #include "shim/base/process.h"
 #include "shim/bridge/bridge.h"
 #include "shim/changes/changes.h"
 #include "shim/errors/thread_errors.h"
-#include "shim/output/notes.h"
+#include "shim/kernels/kernels.h"
+#include "shim/kernels/refusals.h"
 #include "shim/provoke/allocation_shape.h"
 #include "shim/provoke/allocations.h"
 #include "shim/provoke/injector.h"
@@ -35,21 +33,14 @@ static bool exists(const struct call *call) {
 static int account_for(struct call *call, int result) {
   if (role_reads(call_role(call)) && !call->cause && exists(call))
     return thread_errors_read(call, result);
-  if (result == ERROR_NONE)
+  if (result == ERROR_NONE) {
     thread_errors_success(call);
-  else
-    thread_errors_failure(call, result);
+    return result;
+  }
+  thread_errors_failure(call, result);
+  if (role_launches(call_role(call)))
+    refusal_record(call, result);
   return result;
-}
-
-static void note_launch(void) {
-  static _Atomic bool has_launched;
-  if (has_launched || !settings.record_dir[0] || atomic_exchange(&has_launched, true))
-    return;
-  gpu_note_skipped_kernels();
-  for (int function = 0; function < FUNCTION_COUNT; function++)
-    if (role_launches(function_role(function)))
-      fast_path_disable(function, SLOW_PATH_FIRST_LAUNCH, false);
 }
 
 int dispatch_run(struct call *call) {
@@ -62,19 +53,20 @@ int dispatch_run(struct call *call) {
     call->cause = FAILURE_INJECTED;
     call->is_made_up = true;
   } else if (exists(call)) {
+    struct kernels_state kernels = kernels_before(call);
     struct refusal_on_7 refusal = changes_before(call);
     result = run_by_role(call);
+    kernels_after(call, &kernels, result);
     if (!call->is_made_up)
       changes_after(call, refusal, result);
   } else {
     result = bridge_refuse_missing(call);
   }
-  if (result == ERROR_NONE && role_launches(call_role(call)))
-    note_launch();
   return account_for(call, result);
 }
 
 int dispatch_finish(struct call *call, int result) {
+  kernels_after(call, &(struct kernels_state){0}, result);
   changes_after(call, (struct refusal_on_7){0}, result);
   return account_for(call, result);
 }

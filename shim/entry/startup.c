@@ -12,6 +12,7 @@
 #include "shim/entry/import_audit.h"
 #include "shim/errors/kept_legacy.h"
 #include "shim/errors/thread_errors.h"
+#include "shim/kernels/kernels.h"
 #include "shim/loader/runtime.h"
 #include "shim/output/log.h"
 #include "shim/provoke/injector.h"
@@ -50,6 +51,8 @@ static void start(void) {
   int saved_errno = errno;
   process_initialise();
   modules_initialise(note_module);
+  if (settings.record_dir[0]) // the child's file must list the modules of its callers too
+    pthread_atfork(NULL, NULL, fast_path_forget_callers);
   if (settings.legacy_for[0])
     kept_legacy_initialise();
   on_exit(finish, NULL);
@@ -62,7 +65,7 @@ __attribute__((constructor)) void startup_begin(void) {
   pthread_once(&once, start);
 }
 
-static bool always_needs_c(int function) {
+static bool always_takes_slow_path(int function) {
   unsigned role = function_role(function);
   if (settings.log == LOG_CALLS || injector_concerns(function) || bridge_concerns(function))
     return true;
@@ -74,11 +77,8 @@ static void open_fast_path(void) {
   bool runtime_has_rule = thread_errors_begin();
   injector_begin();
   changes_begin();
-  for (int function = 0; function < FUNCTION_COUNT; function++) {
-    fast_path_disable(function, SLOW_PATH_ALWAYS, always_needs_c(function));
-    if (settings.record_dir[0] && role_launches(function_role(function)))
-      fast_path_disable(function, SLOW_PATH_FIRST_LAUNCH, true);
-  }
+  for (int function = 0; function < FUNCTION_COUNT; function++)
+    fast_path_disable(function, SLOW_PATH_ALWAYS, always_takes_slow_path(function));
   fast_path_open(observed_runtime->targets, runtime_has_rule);
 }
 
@@ -86,6 +86,7 @@ void startup_admit_thread(void) {
   static _Atomic bool is_observing;
   bool is_first = false;
   if (!is_observing) {
+    kernels_begin();
     process_lock();
     is_first = !is_observing;
     if (is_first)

@@ -57,9 +57,9 @@
 
 .macro wrapper name, stack_words, role
   .set .Lis_reader, \role == ROLE_GET || \role == ROLE_PEEK || \role == ROLE_EXT
-  // The bytes of the registers that a failure will need: for the kernel's name, or for a change of HIP 7.
+  // The bytes of the registers that are needed after the call: a launch's, the device, or a change's subject.
   .set .Lkept, 0
-  .if \role == ROLE_LAUNCH || \role == ROLE_LAUNCH_HANDLE
+  .if (\role >= FIRST_LAUNCH_ROLE && \role <= LAST_LAUNCH_ROLE) || \role == ROLE_SET_DEVICE
     .set .Lkept, 48
   .endif
   .ifdef .Lhas_changed_\name
@@ -97,7 +97,7 @@
     cmpl $0, %fs:THREAD_PENDING(%r10)
     jne .Ldispatched_\name
     incq RECORDED_READS(%r11)
-    cmpb $0, runtime_has_rule_in_force(%rip)
+    cmpb $0, reads_are_passed_on(%rip)
     jne .Lpassed_on_\name
   .else
     mov (%rsp), %r10
@@ -122,6 +122,11 @@
   test %eax, %eax
   jnz .Lfinish_\name
   .cfi_remember_state
+  .if \role == ROLE_SET_DEVICE
+    mov (%rsp), %edx
+    mov this_thread@gottpoff(%rip), %rcx
+    mov %edx, %fs:THREAD_DEVICE(%rcx)
+  .endif
   end_call
   .if !.Lis_reader && \role != ROLE_NEUTRAL
     incq RECORDED_CALLS(%rdx)
@@ -135,7 +140,7 @@
 
   .if .Lis_reader
 .Lpassed_on_\name:
-    jmp *%rax // with nothing pending, whatever such a runtime answers is right
+    jmp *%rax // nothing is pending, and the answer is of no interest
   .endif
 .Lunrouted_\name:
   mov $.Lfunction, %r11d

@@ -32,12 +32,16 @@ static bool look_for_unseen(struct thread_errors *thread) {
   return true;
 }
 
-static bool is_stored(struct thread_errors *thread, const struct call *call, int error) {
+static enum reach reach_of(struct thread_errors *thread, const struct call *call, int error) {
   struct slots held = runtime_slots_take();
-  if (call->is_made_up ? call_role(call) != ROLE_NEUTRAL : held.stored == error && held.last_call == error)
-    return true;
-  update_from_taken(thread, held);
-  return false;
+  enum reach reach = reach_by(held, error);
+  if (call->is_made_up)
+    reach = call_role(call) == ROLE_NEUTRAL ? REACHED_NO_SLOT : REACHED_BOTH_SLOTS;
+  if (reach == REACHED_LAST_CALL_SLOT)
+    held.last_call = ERROR_NONE;
+  if (reach != REACHED_BOTH_SLOTS)
+    update_from_taken(thread, held);
+  return reach;
 }
 
 // The runtime's slots were empty, so any failure that its reader gave is one that hiperr did not see.
@@ -55,4 +59,4 @@ static void learn_from_answer(struct thread_errors *thread, enum reader reader, 
   store_unseen(thread, held);
 }
 
-const struct regime emulating = {look_for_unseen, is_stored, learn_from_answer};
+const struct regime emulating = {look_for_unseen, reach_of, learn_from_answer};

@@ -15,7 +15,8 @@ struct thread_errors {
   uint64_t updated_at; // thread_clock when the slots were last right; each call since has been a success
   int sentinel;        // what the runtime's last-call slot holds until a success is stored; 0 if unknown
   bool has_taken_over; // emulates for now, as the runtime's slots could not be put back as they were
-  // A stored failure overwrites every slot, so any failure in a slot is this one.
+  // The last failure that was stored. Any other in a slot has reached only the last call's.
+  int failure_code;
   struct origin failure;
   struct history history;
   struct origin not_ready;
@@ -24,17 +25,30 @@ struct thread_errors {
   struct caller clean_since; // the last call before which no unseen failure can have been missed
 };
 
+// Which of the runtime's slots a failure has reached.
+enum reach { REACHED_NO_SLOT, REACHED_LAST_CALL_SLOT, REACHED_BOTH_SLOTS };
+
+static inline enum reach reach_by(struct slots held, int error) {
+  return held.last_call != error ? REACHED_NO_SLOT
+         : held.stored == error  ? REACHED_BOTH_SLOTS
+                                 : REACHED_LAST_CALL_SLOT;
+}
+
 struct regime {
   // Before a call: takes in the failure of any call that hiperr did not see. False if one could be hiding
   // behind a seen failure with the same code.
   bool (*look_for_unseen)(struct thread_errors *thread);
   // After a failure, and before it is put into the model.
-  bool (*is_stored)(struct thread_errors *thread, const struct call *call, int error);
+  enum reach (*reach_of)(struct thread_errors *thread, const struct call *call, int error);
   // Corrects the model by what the runtime's own reader gave.
   void (*learn_from_answer)(struct thread_errors *thread, enum reader reader, int real_answer);
 };
 
 extern const struct regime watching, emulating;
+
+// Watching: empties the runtime's slots, which held this, into the model, and emulates until they would be
+// empty.
+void watching_take_over(struct thread_errors *thread, struct slots held);
 
 // Emulating: empties the runtime's slots into the model.
 void emulating_catch_up(struct thread_errors *thread);
@@ -66,6 +80,7 @@ static inline void store_counted_successes(struct thread_errors *thread) {
 static inline void lose_failure_to(struct thread_errors *thread, int unseen_result) {
   recorder_lose_track(&thread->history);
   thread->failure.caller.return_address = 0;
+  thread->failure_code = unseen_result;
   thread->unseen_error = is_failure(unseen_result) ? unseen_result : ERROR_NONE;
 }
 

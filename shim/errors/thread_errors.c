@@ -6,6 +6,7 @@
 #include "shim/base/thread.h"
 #include "shim/errors/kept_legacy.h"
 #include "shim/errors/regime.h"
+#include "shim/errors/runtime_slots.h"
 #include "shim/loader/platform_calls.h"
 #include "shim/loader/runtime.h"
 #include "shim/output/log.h"
@@ -73,6 +74,20 @@ void thread_errors_resume(void) {
     emulating_resume(thread);
 }
 
+void thread_errors_set_aside(void) {
+  struct thread_errors *thread = &thread_errors;
+  if (regime_of(thread) == &emulating) {
+    emulating_catch_up(thread);
+  } else {
+    store_counted_successes(thread);
+    watching_take_over(thread, runtime_slots_take());
+  }
+}
+
+bool thread_errors_expect(int error) {
+  return this_thread.pending && thread_errors.failure_code == error;
+}
+
 void thread_errors_expect_unseen_calls(void) {
   if (!settings.record_dir[0] || expects_unseen_calls)
     return;
@@ -99,6 +114,8 @@ void thread_errors_success(const struct call *call) {
   unsigned role = call_role(call);
   if (role != ROLE_NEUTRAL)
     tick(false);
+  if (role == ROLE_SET_DEVICE)
+    this_thread.device = (int)call->registers[0];
   if (role == ROLE_POP_CONFIGURATION && this_thread.record)
     this_thread.popped_at = this_thread.record->calls;
   if (settings.log == LOG_CALLS)
@@ -131,11 +148,12 @@ static void follow_failure(struct thread_errors *thread, const struct call *call
       recorder_failure(call, error, flags, replaced, thread_clock() - thread->failure.call_number);
   thread->failure = log_origin_of(call);
   thread->failure.call_number = thread_clock();
+  thread->failure_code = error;
   thread->unseen_error = ERROR_NONE;
   store_result(thread, error);
 }
 
-void thread_errors_failure(const struct call *call, int error) {
+void thread_errors_failure(struct call *call, int error) {
   struct thread_errors *thread = &thread_errors;
   if (error == ERROR_NOT_READY) {
     if (call->is_made_up)
@@ -149,13 +167,19 @@ void thread_errors_failure(const struct call *call, int error) {
   }
 
   unsigned flags = flags_of(call, error);
-  bool is_stored = regime_of(thread)->is_stored(thread, call, error);
+  enum reach reach = regime_of(thread)->reach_of(thread, call, error);
   count_call(thread, false);
-  log_call(call, error, is_stored);
-  if (is_stored)
+  log_call(call, error, reach == REACHED_BOTH_SLOTS);
+  if (reach == REACHED_LAST_CALL_SLOT) {
+    store_result(thread, ERROR_NONE); // to the stored error, it is a success
+    thread->slots[RULE_LEGACY].last_call = thread->slots[RULE_STICKY].last_call = error;
+  }
+  if (reach == REACHED_BOTH_SLOTS) {
     follow_failure(thread, call, error, flags);
-  else
-    recorder_failure(call, error, flags | FAILURE_UNSTORED, NULL, 0);
+    call->failure = thread->history.node;
+  } else {
+    call->failure = recorder_failure(call, error, flags | FAILURE_UNSTORED, NULL, 0).node;
+  }
   thread_errors_resume();
 }
 
@@ -177,8 +201,9 @@ static void record_read(struct thread_errors *thread, const struct call *call, c
   if (legacy == ERROR_NOT_READY && sticky != ERROR_NOT_READY && thread->not_ready.caller.return_address)
     recorder_read_of_poll(&thread->not_ready, call, STEP_LEGACY_READ | (flags & STEP_KEPT_LEGACY),
                           thread_clock() - thread->not_ready.call_number);
-  flags |= (is_failure(legacy) ? STEP_LEGACY_READ : 0) | (is_failure(sticky) ? STEP_STICKY_READ : 0);
-  if (is_failure(legacy) || is_failure(sticky))
+  flags |= (legacy == thread->failure_code ? STEP_LEGACY_READ : 0) |
+           (sticky == thread->failure_code ? STEP_STICKY_READ : 0);
+  if (is_failure(thread->failure_code) && flags & (STEP_LEGACY_READ | STEP_STICKY_READ))
     recorder_read(&thread->history, call, flags, thread_clock() - thread->failure.call_number);
 }
 

@@ -11,19 +11,23 @@ static bool look_for_unseen(struct thread_errors *thread) {
   return !is_failure(last_result) || last_result != expected;
 }
 
+void watching_take_over(struct thread_errors *thread, struct slots held) {
+  thread->has_taken_over = true;
+  *native_slots(thread) = held;
+}
+
 // Right after an unread failure with the same code, an unstored one cannot be told from a stored one.
-static bool is_stored(struct thread_errors *thread, const struct call *call, int error) {
+static enum reach reach_of(struct thread_errors *thread, const struct call *call, int error) {
   store_counted_successes(thread);
   // A debugger would stop at our peek as at a second failure. If the guess is wrong, the next read shows it.
-  if (observed_runtime->traits.tells_debuggers)
-    return call_role(call) != ROLE_NEUTRAL;
+  if (observed_runtime->traits.tells_debuggers && call->function != FUNCTION_THAT_MAY_SET_ONE_SLOT)
+    return call_role(call) == ROLE_NEUTRAL ? REACHED_NO_SLOT : REACHED_BOTH_SLOTS;
   struct slots held = runtime_slots_inspect();
   if (held.stored != held.last_call) {
     runtime_slots_take();
-    thread->has_taken_over = true;
-    *native_slots(thread) = held;
+    watching_take_over(thread, held);
   }
-  return held.stored == error && held.last_call == error;
+  return reach_by(held, error);
 }
 
 // The runtime is right, so the model is corrected where it would have answered otherwise.
@@ -44,4 +48,4 @@ static void learn_from_answer(struct thread_errors *thread, enum reader reader, 
   *read_slot = real_answer;
 }
 
-const struct regime watching = {look_for_unseen, is_stored, learn_from_answer};
+const struct regime watching = {look_for_unseen, reach_of, learn_from_answer};

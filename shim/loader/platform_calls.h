@@ -4,8 +4,25 @@
 
 #include <stdbool.h>
 
-// The mangled name of a kernel, or NULL.
-const char *platform_kernel_name(const void *kernel, bool is_handle);
+// The mangled name of a kernel, or NULL. More can be asked about one that has just been launched.
+const char *platform_kernel_name(const void *kernel, bool is_handle, bool is_launched);
+
+// Whether that may be asked before the runtime has seen the kernel in a launch.
+bool platform_names_before_launch(bool is_handle);
+
+struct kernel_limits {
+  int threads, shared_bytes; // the most that a block can have; of shared memory, the dynamic part
+  const char *threads_are_limited_by;
+};
+
+// Overwrites the runtime's slots. False if it does not say.
+bool platform_kernel_limits(const void *kernel, bool is_handle, struct kernel_limits *limits);
+
+// Whether the environment makes each launch wait for its kernel.
+bool platform_launches_block(void);
+
+// Whether a call or a read gave this error because a kernel has stopped the device.
+bool platform_error_is_fault(int error);
 
 // Makes the runtime store an error that means nothing, and returns it; 0 if it would not show a success.
 int platform_store_sentinel(void);

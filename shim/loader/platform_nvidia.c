@@ -1,18 +1,51 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-#include "shim/loader/modules.h"
+#include "shim/base/environment.h"
 #include "shim/loader/platform_calls.h"
+#include "shim/loader/runtime.h"
 
-// The driver is asked, not the runtime, which would store the question's own failure.
-const char *platform_kernel_name(const void *kernel, bool is_handle) {
-  if (!is_handle) {
-    Dl_info symbol;
-    return dladdr(kernel, &symbol) && symbol.dli_saddr == kernel ? symbol.dli_sname : NULL;
-  }
-  int (*get_name)(const char **name, const void *kernel) = modules_find_export("cuKernelGetName");
+// Unless it is sure to succeed, the runtime is not asked, as it would store the question's own failure.
+const char *platform_kernel_name(const void *kernel, bool is_handle, bool is_launched) {
+  typedef int name_question(const char **name, const void *kernel);
+  static name_question *_Atomic ask_driver;
+  if (is_handle && !ask_driver)
+    ask_driver = (name_question *)modules_find_export("cuKernelGetName");
+  name_question *ask = is_handle     ? ask_driver
+                       : is_launched ? observed_runtime->own[FUNCTION_cudaFuncGetName]
+                                     : NULL;
   const char *name = NULL;
-  return get_name && get_name(&name, kernel) == 0 ? name : NULL;
+  if (ask)
+    return ask(&name, kernel) == ERROR_NONE ? name : NULL;
+  Dl_info symbol;
+  return !is_handle && dladdr(kernel, &symbol) && symbol.dli_saddr == kernel ? symbol.dli_sname : NULL;
+}
+
+// Only the compiler's own code passes a handle.
+bool platform_names_before_launch(bool is_handle) {
+  return is_handle;
+}
+
+bool platform_kernel_limits(const void *kernel, bool is_handle, struct kernel_limits *limits) {
+  (void)is_handle; // the function takes either
+  struct {         // cudaFuncAttributes, with room to grow
+    uint64_t sizes[3];
+    int threads, others[4], shared_bytes;
+    uint64_t more[58];
+  } attributes = {0};
+  int (*get)(void *attributes, const void *kernel) = observed_runtime->own[FUNCTION_cudaFuncGetAttributes];
+  bool is_answered = get && get(&attributes, kernel) == ERROR_NONE;
+  *limits = (struct kernel_limits){attributes.threads, attributes.shared_bytes,
+                                   "the kernel's launch bounds and registers allow"};
+  return is_answered;
+}
+
+bool platform_launches_block(void) {
+  return environment_number(VARIABLE_BLOCKING) == 1;
+}
+
+bool platform_error_is_fault(int error) {
+  return platform_fault_outlives_success(error);
 }
 
 // No success erases anything in CUDA, so each counts.

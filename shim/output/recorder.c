@@ -24,6 +24,16 @@ __attribute__((cold)) static uint32_t add_failure(const struct record_failure *f
                                                  .strings = {name ? name : unnamed, kernel ? kernel : ""}});
 }
 
+// A failure is noted before it is counted, and a step after. So whenever the process is killed, the node that
+// is left unfinished is the last.
+static void note_last_node(uint32_t id) {
+  struct record_thread *thread = this_thread.record;
+  if (thread) {
+    thread->last_node_at = thread->calls;
+    thread->last_node = id;
+  }
+}
+
 static struct history count_failure(const struct record_file *file, const struct record_failure *failure,
                                     const char *kernel) {
   uint64_t key = entries_key(RECORD_FAILURE, (uint64_t)failure->site << 32 | (uint32_t)failure->error,
@@ -33,6 +43,7 @@ static struct history count_failure(const struct record_file *file, const struct
   uint32_t id = entries_recall(key);
   if (!id && failure->site)
     id = entries_remember(key, add_failure(failure, kernel));
+  note_last_node(id);
   entries_raise(id, COUNTER_COUNT);
   return (struct history){.file = file, .node = id};
 }
@@ -64,6 +75,7 @@ static void take_step(struct history *history, uint32_t site, unsigned flags, ui
   if (!id)
     entries_raise(history->node, COUNTER_UNTRACKED);
   history->node = id;
+  note_last_node(id);
 }
 
 struct history recorder_failure(const struct call *call, int error, unsigned flags, struct history *replaced,
@@ -73,8 +85,10 @@ struct history recorder_failure(const struct call *call, int error, unsigned fla
     return (struct history){0};
   struct record_failure failure = {.site = recorder_site(call),
                                    .error = error,
-                                   .flags = flags,
+                                   .flags = flags | call->failure_flags |
+                                            (role_launches(call_role(call)) ? FAILURE_LAUNCH : 0),
                                    .change = call->change,
+                                   .capture_site = call->capture_site,
                                    .bytes = call->bytes};
   if (replaced && replaced->node && claim(replaced, file))
     take_step(replaced, failure.site, STEP_REPLACED, calls_later);

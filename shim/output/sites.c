@@ -37,17 +37,21 @@ static uint32_t record_python_stack(uint64_t key) {
   return entries_remember(key, innermost);
 }
 
+static uint32_t intern_site(struct record_site site, int function, const char *test) {
+  return entries_intern(&(struct record_content){.type = RECORD_SITE,
+                                                 .structure = &site,
+                                                 .size = sizeof site,
+                                                 .identifying_size = sizeof site,
+                                                 .strings = {function_name(function), test}});
+}
+
 __attribute__((cold)) static uint32_t add_site(uint32_t stack, int function, uint64_t python_key) {
   struct record_site site = {.stack = stack, .python = record_python_stack(python_key)};
   char *test = thread_memory_take(TEXT_MEMORY, TEXT_MEMORY_SIZE);
   if (!test)
     return 0;
   environment_copy(VARIABLE_TEST, test, TEXT_MEMORY_SIZE);
-  uint32_t id = entries_intern(&(struct record_content){.type = RECORD_SITE,
-                                                        .structure = &site,
-                                                        .size = sizeof site,
-                                                        .identifying_size = sizeof site,
-                                                        .strings = {function_name(function), test}});
+  uint32_t id = intern_site(site, function, test);
   thread_memory_put(TEXT_MEMORY, test);
   return id;
 }
@@ -62,7 +66,11 @@ static uint32_t site_of(uint32_t stack, int function, uint64_t python_key) {
 }
 
 uint32_t recorder_site(const struct call *call) {
-  return site_of(stack_of_call(call).record_id, call->function, python_stack_key());
+  return site_of(stack_of_call(call, RECORD_MAX_FRAMES).record_id, call->function, python_stack_key());
+}
+
+uint32_t recorder_site_of_stack(uint32_t stack, int function) {
+  return stack ? intern_site((struct record_site){.stack = stack}, function, "") : 0;
 }
 
 uint32_t recorder_site_of_caller(struct caller caller) {
@@ -71,7 +79,7 @@ uint32_t recorder_site_of_caller(struct caller caller) {
 }
 
 uint64_t site_key(const struct call *call) {
-  uint64_t key = stack_of_call(call).key;
+  uint64_t key = stack_of_call(call, RECORD_MAX_FRAMES).key;
   uint64_t python_key = python_stack_key();
   return python_key ? hash_word(key, python_key) : key;
 }

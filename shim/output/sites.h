@@ -6,6 +6,9 @@
 
 uint32_t recorder_site(const struct call *call);
 
+// With no Python frames and no test.
+uint32_t recorder_site_of_stack(uint32_t stack, int function);
+
 // With one frame, for a call that has returned.
 uint32_t recorder_site_of_caller(struct caller caller);
 

@@ -36,6 +36,10 @@ bool allocation_is_stream_ordered(const struct call *call) {
   return call_role(call) == ROLE_ALLOCATE_ASYNC || call_role(call) == ROLE_ALLOCATE_FROM_POOL;
 }
 
+void *allocation_stream(const struct call *call) {
+  return call_pointer(call, call_role(call) == ROLE_ALLOCATE_ASYNC ? ASYNC_STREAM : FROM_POOL_STREAM);
+}
+
 void **allocation_output(const struct call *call) {
   return call_pointer(call, ALLOCATE_OUTPUT);
 }

@@ -10,6 +10,7 @@ uint64_t allocation_bytes(const struct call *call);
 uint64_t allocation_granted_bytes(const struct call *call);
 
 bool allocation_is_stream_ordered(const struct call *call);
+void *allocation_stream(const struct call *call);
 
 // Where the pointer or the handle goes.
 void **allocation_output(const struct call *call);

@@ -24,10 +24,6 @@ static uint64_t bytes_left(int device) {
   return limit - smaller(limit, ledger_live_bytes(device));
 }
 
-static void *stream_of(const struct call *call) {
-  return call_pointer(call, call_role(call) == ROLE_ALLOCATE_ASYNC ? ASYNC_STREAM : FROM_POOL_STREAM);
-}
-
 // Asking for an impossible size lets the runtime itself check the other arguments first, and set the outputs.
 static int run_with_impossible_size(struct call *call) {
   struct call inflated = *call;
@@ -56,7 +52,7 @@ static void give_back(const struct call *call) {
   else if (call_role(call) == ROLE_ALLOCATE_HANDLE)
     name = API_PREFIX "MemRelease";
   int (*release)(void *allocation, void *stream) = runtime_export(name);
-  release(*allocation_output(call), stream_of(call));
+  release(*allocation_output(call), allocation_stream(call));
 }
 
 // Counts an allocation that the runtime has granted, if it fits.
@@ -72,7 +68,7 @@ int memory_limit_allocate(struct call *call) {
   int device = device_asked_for(call);
   // During capture nothing is allocated: the call only adds a node to a graph.
   if (device == NO_DEVICE ||
-      (allocation_is_stream_ordered(call) && device_stream_is_capturing(stream_of(call))))
+      (allocation_is_stream_ordered(call) && device_stream_is_capturing(allocation_stream(call))))
     return call_run(call);
 
   bool cannot_fit =

@@ -7,10 +7,12 @@
 #include "shim/base/memory.h"
 #include "shim/base/process.h"
 #include "shim/base/say.h"
+#include "shim/base/system.h"
 #include "shim/loader/runtime.h"
 #include "shim/records/mapping_guard.h"
 
 static struct record_file *current;
+static long owner;                // a child of vfork shares this memory, and must not speak for its parent
 static _Atomic unsigned tried_in; // the process's generation plus 1, once it has tried to create its file
 
 // The errno, or -1 if another thread was faster.
@@ -20,6 +22,7 @@ static int create(const struct record_content *process) {
   if (tried_in != process_generation() + 1) {
     struct record_file *file = memory_keep(sizeof *file);
     error = file ? record_file_create(file, process) : ENOMEM;
+    owner = system_call(SYS_getpid);
     current = error ? NULL : file;
     tried_in = process_generation() + 1;
   }
@@ -59,7 +62,7 @@ struct record_file *own_file(void) {
 }
 
 void own_file_note_exit(int status) {
-  if (tried_in != process_generation() + 1 || !current)
+  if (tried_in != process_generation() + 1 || !current || owner != system_call(SYS_getpid))
     return;
   current->header->exit_status = (uint8_t)status;
   current->header->has_exited = true;

@@ -6,7 +6,7 @@
 // NULL without HIPERR_RECORD_DIR, or if the file cannot be created. Not under process_lock.
 struct record_file *own_file(void);
 
-// Notes that the process has reached exit, if it has a file.
+// Notes that the process is ending itself, if it has a file. Safe in a signal handler.
 void own_file_note_exit(int status);
 
 // Says once why an entry could not be appended.

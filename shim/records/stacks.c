@@ -5,13 +5,13 @@
 #include <unwind.h>
 
 #include "common/hash.h"
+#include "shim/base/map.h"
 #include "shim/base/system.h"
 #include "shim/base/thread.h"
 #include "shim/loader/modules.h"
 #include "shim/records/entries.h"
 
-// Calls from one place and depth, as through a helper, compete for one set.
-enum { WALK_SETS = 32, WALKS_IN_A_SET = 8 };
+enum { WALKS_BYTES = 4 << 20 }; // only what is used takes memory
 
 struct return_point {
   const uintptr_t *place; // on the stack
@@ -21,20 +21,27 @@ struct return_point {
 // Unwinding takes microseconds. A repeat is recognised much faster: the stack pointer is the same, and every
 // return address still lies where it did.
 struct walk {
-  const uintptr_t *first_place; // NULL if the walk cannot be recognised
-  uint64_t unload_count;
   struct stack stack;
-  size_t depth;
-  struct return_point points[RECORD_MAX_FRAMES];
+  uint32_t depth, max_depth;
+  bool can_be_recognised;
+  struct return_point points[];
 };
 
+// A thread's walks, which it forgets all at once. Those that start alike form a tree: each is found under a
+// key made of the return addresses in which it differs from those before it.
 struct walks {
+  struct map by_key;
+  uint64_t unload_count;
+  size_t used;
   struct record_frame frames[RECORD_MAX_FRAMES];
-  uint8_t next_to_go[WALK_SETS];
-  struct walk ways[WALKS_IN_A_SET][WALK_SETS];
+  _Alignas(struct walk) char bytes[WALKS_BYTES];
 };
 
-static uint32_t record_module(struct module *module) {
+static size_t size_of_walk(size_t depth) {
+  return sizeof(struct walk) + depth * sizeof(struct return_point);
+}
+
+uint32_t stack_record_module(struct module *module) {
   uint64_t key = entries_key(RECORD_MODULE, (uintptr_t)module, 0);
   uint32_t id = entries_recall(key);
   if (id)
@@ -63,7 +70,7 @@ static struct stack describe(const struct return_point *points, size_t depth, st
     if (!module)
       continue; // generated code, whose address differs in each run
     frames[i].offset = points[i].address - module->object.bias;
-    is_recordable = is_recordable && (frames[i].module = record_module(module));
+    is_recordable = is_recordable && (frames[i].module = stack_record_module(module));
     const char *name = module->build_id[0] ? module->build_id : module_path(module);
     stack.key =
         hash_bytes(hash_bytes(stack.key, name, strlen(name)), &frames[i].offset, sizeof frames[i].offset);
@@ -83,45 +90,60 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
   bool is_ours_or_first = walk->depth == 1 && place <= walk->points[0].place;
   if (is_ours_or_first || is_in_this_library(address))
     return _URC_NO_REASON;
-  if (!address || walk->depth == RECORD_MAX_FRAMES)
+  if (!address || walk->depth == walk->max_depth)
     return _URC_END_OF_STACK;
   if (follows_signal)
-    walk->first_place = NULL; // that address lies in no such place
+    walk->can_be_recognised = false; // the interrupted address is not where a return address would be
   walk->points[walk->depth++] = (struct return_point){place, address};
   return _URC_NO_REASON;
 }
 
 // From the inside out: each match vouches that the next place is still part of the stack.
-static bool is_repeat(const struct walk *walk, const uintptr_t *first_place, uint64_t unload_count) {
-  if (walk->first_place != first_place || walk->unload_count != unload_count)
-    return false;
-  for (size_t i = 0; i < walk->depth; i++)
-    if (*walk->points[i].place != walk->points[i].address)
-      return false;
-  return true;
+static size_t matching_depth(const struct walk *walk) {
+  size_t depth = 0;
+  while (depth < walk->depth && *walk->points[depth].place == walk->points[depth].address)
+    depth++;
+  return depth;
 }
 
-static const struct walk *walk_from(struct walks *walks, const uintptr_t *first_place) {
-  size_t set = (hash_word(hash_word(HASH_SEED, (uintptr_t)first_place), *first_place) >> 32) % WALK_SETS;
-  uint64_t unload_count = modules_unload_count();
-  for (size_t way = 0; way < WALKS_IN_A_SET; way++)
-    if (is_repeat(&walks->ways[way][set], first_place, unload_count))
-      return &walks->ways[way][set];
-
-  struct walk *walk = &walks->ways[walks->next_to_go[set]++ % WALKS_IN_A_SET][set];
+__attribute__((cold)) static struct stack unwind(struct walks *walks, const uintptr_t *first_place,
+                                                 uint32_t max_depth, uint64_t key) {
+  struct walk *walk = (struct walk *)(walks->bytes + walks->used);
   modules_refresh();
-  walk->unload_count = unload_count;
-  walk->first_place = first_place;
+  *walk = (struct walk){.depth = 1, .max_depth = max_depth, .can_be_recognised = true};
   walk->points[0] = (struct return_point){first_place, *first_place};
-  walk->depth = 1;
   _Unwind_Backtrace(add_frame, walk);
   walk->stack = describe(walk->points, walk->depth, walks->frames);
-  return walk;
+  walks->by_key.value_size = sizeof(struct walk *);
+  struct walk **kept = walk->can_be_recognised ? map_insert(&walks->by_key, key) : NULL;
+  if (kept) {
+    *kept = walk;
+    walks->used += size_of_walk(walk->depth);
+  }
+  return walk->stack;
 }
 
-struct stack stack_of_call(const struct call *call) {
+static struct stack walk_from(struct walks *walks, const uintptr_t *first_place, uint32_t max_depth) {
+  uint64_t unload_count = modules_unload_count();
+  if (walks->unload_count != unload_count || walks->used + size_of_walk(max_depth) > WALKS_BYTES) {
+    map_clear(&walks->by_key);
+    walks->used = 0;
+    walks->unload_count = unload_count;
+  }
+  uint64_t key = hash_word(hash_word(HASH_SEED + max_depth, (uintptr_t)first_place), *first_place);
+  for (struct walk **known; (known = map_find(&walks->by_key, key));) {
+    const struct walk *walk = *known;
+    size_t depth = matching_depth(walk);
+    if (depth == walk->depth)
+      return walk->stack;
+    key = hash_word(key, *walk->points[depth].place);
+  }
+  return unwind(walks, first_place, max_depth, key);
+}
+
+struct stack stack_of_call(const struct call *call, uint32_t max_depth) {
   struct walks *walks = thread_memory_take(WALKS_MEMORY, sizeof *walks);
-  struct stack stack = walks ? walk_from(walks, call->stack - 1)->stack : (struct stack){0};
+  struct stack stack = walks ? walk_from(walks, call->stack - 1, max_depth) : (struct stack){0};
   thread_memory_put(WALKS_MEMORY, walks);
   return stack;
 }

@@ -9,19 +9,19 @@ static struct caller destroyer(uintptr_t return_address) {
 }
 
 TEST(a_reused_address_is_a_new_stream) {
-  streams_created(SPACING, true);
+  streams_created(SPACING, true, 0);
   streams_destroying(SPACING, destroyer(1));
   streams_destroying(SPACING, destroyer(2));
   assert_int_equal(stream_destroyer(SPACING).return_address, 1);
-  streams_created(SPACING, false);
+  streams_created(SPACING, false, 0);
   assert_int_equal(stream_destroyer(SPACING).return_address, 0);
   assert_true(stream_is_blocking(SPACING));
 }
 
 TEST(destroyed_streams_make_room_and_live_ones_stay) {
-  streams_created(LONG_LIVED, true);
+  streams_created(LONG_LIVED, true, 0);
   for (uint64_t i = 1; i <= MANY; i++) {
-    streams_created(i * SPACING, true);
+    streams_created(i * SPACING, true, 0);
     assert_int_equal(stream_destroyer(i * SPACING).return_address, 0);
     streams_destroying(i * SPACING, destroyer(i));
     assert_int_equal(stream_destroyer(i * SPACING).return_address, i);
@@ -32,7 +32,7 @@ TEST(destroyed_streams_make_room_and_live_ones_stay) {
 
 TEST(a_stream_that_finds_no_room_is_never_taken_for_destroyed) {
   for (uint64_t i = 1; i <= MANY; i++)
-    streams_created(i * SPACING, false);
+    streams_created(i * SPACING, false, 0);
   for (uint64_t i = 1; i <= MANY; i++)
     assert_int_equal(stream_destroyer(i * SPACING).return_address, 0);
 }

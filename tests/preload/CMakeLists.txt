@@ -6,7 +6,7 @@ target_link_options(harm PRIVATE LINKER:-z,now) # lazy binding takes more stack 
 set_target_properties(harm PROPERTIES ENABLE_EXPORTS ON)
 add_library(waiting_plugin MODULE waiting_plugin.c)
 hiperr_target(waiting_plugin)
-hiperr_hip_program(bad_launch SOURCES bad_launch.hip)
+hiperr_hip_program(launches SOURCES launches.hip)
 
 add_library(future_runtime SHARED future_runtime.c)
 hiperr_target(future_runtime)

@@ -38,7 +38,8 @@ def test_call_that_crashes_is_named(before, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("ending", "noted"), [("", (1, 0)), ("sys.exit(259)", (1, 3)), ("os._exit(3)", (0, 0))]
+    ("ending", "noted"),
+    [("", (1, 0)), ("sys.exit(259)", (1, 3)), ("os._exit(3)", (1, 3)), ("os.abort()", (0, 0))],
 )
 def test_exit_and_its_status_are_noted(ending, noted, tmp_path):
     recorded(f"import sys; ok(); {ending}", tmp_path)

@@ -10,7 +10,7 @@ ENVIRONMENT = "setenv unsetenv putenv clearenv"
 CHILDREN = (
     "execl execle execlp execv execve execveat execvp execvpe fexecve popen posix_spawn posix_spawnp system"
 )
-HOOKS = set(f"{LOADER} {ENVIRONMENT} {CHILDREN}".split())
+HOOKS = set(f"{LOADER} {ENVIRONMENT} {CHILDREN} abort _exit _Exit".split())
 
 
 def exports(library):

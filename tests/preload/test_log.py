@@ -39,13 +39,13 @@ def test_correct_code_logs_nothing():
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_launch_names_its_kernel(runtime):
-    log = run(on(runtime, "tests/preload/bad_launch"), preloaded(log="errors")).stderr
-    failure = rf"{LEAD}hipLaunchKernel\(_Z15oversized_blockv\) = hipErrorInvalid\w+ {PLACE}"
+    log = run(on(runtime, "tests/preload/launches", "chevrons"), preloaded(log="errors")).stderr
+    failure = rf"{LEAD}hipLaunchKernel\(early\) = hipErrorInvalid\w+ {PLACE}"
     assert re.fullmatch(failure, log.splitlines()[-1])
 
 
 def test_call_that_hip_7_answers_otherwise_says_so():
-    log = run(on("6", "tests/preload/bad_launch"), preloaded(log="errors")).stderr
+    log = run(on("6", "tests/preload/launches", "chevrons"), preloaded(log="errors")).stderr
     assert "= hipErrorInvalidValue (from HIP 7.0 on: hipErrorInvalidConfiguration; " in log
 
 

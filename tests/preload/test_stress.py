@@ -77,7 +77,7 @@ def test_everything_at_once_gives_right_answers_and_exact_counts(where, mode, tm
     [
         ["tests/memory/churn", "threads", 16, 300],
         ["tests/loader/linked-lazy-O2"],
-        ["tests/preload/bad_launch"],
+        ["tests/preload/launches", "chevrons"],
     ],
     ids=lambda command: command[0].split("/")[-1],
 )

@@ -1,6 +1,10 @@
-"""Writes record files as docs/dev/records.md describes them, for histories that no short program has."""
+"""Writes record files as docs/dev/records.md describes them, for histories that no short program has.
+
+`entries_in` reads them.
+"""
 
 import struct
+from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from support.harness import BUILD
@@ -99,10 +103,10 @@ class Records:
     def python_frame(self, file, function, line, caller=0, flags=0):
         return self.add(PYTHON_FRAME, struct.pack("<IIII", caller, line, flags, 0), file, function)
 
-    def thread(self, calls, reads=0, running="", site=0, last_node=0):
-        """A process that is given none has made one call. `last_node` is where the thread's last call left it."""
+    def thread(self, calls, reads=0, running="", site=0, last_node=0, launches=0):
+        """A process with none has made one call. `last_node` is what the thread's last call counted."""
         self.threads.append(
-            struct.pack("<QQIIQQI20x", calls, reads, function_tag(running), site, 0, calls, last_node)
+            struct.pack("<QQIIQQI4xQ16x", calls, reads, function_tag(running), site, 0, calls, last_node, launches)
         )
 
     def code_object(self, name="kernels.co"):
@@ -172,9 +176,9 @@ class Records:
 
     def content(self, version=VERSION, write_errno=0, dropped=0, exit_status=0):
         """An exit status of None stands for a process that was killed."""
-        threads = self.threads or [struct.pack("<Q56x", 1)]
+        threads = self.threads or [struct.pack("<Q64x", 1)]
         # Nothing refers to a thread, so any id will do.
-        body = b"".join([encode(2**20, THREAD, each, (), mutable_size=64) for each in threads] + self.entries)
+        body = b"".join([encode(2**20, THREAD, each, (), mutable_size=72) for each in threads] + self.entries)
         ending = (exit_status is not None, exit_status or 0)
         return (
             b"HIPERREC"
@@ -186,3 +190,28 @@ class Records:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{name}.hiperr").write_bytes(self.content(**header))
         return folder
+
+
+@dataclass
+class Entry:
+    id: int
+    type: int
+    count: int
+    structure: bytes
+    texts: list
+
+    def fields(self, layout):
+        return struct.unpack_from("<" + layout, self.structure)
+
+
+def entries_in(folder):
+    """The entries of the one record file there, by id."""
+    [file] = folder.glob("*.hiperr")
+    content, at, entries = file.read_bytes(), 40, {}
+    while at < len(content):
+        count, size, number, kind, structure_size = struct.unpack_from("<8xQ16xIIIH", content, at)
+        body = content[at + 48 : at + size]
+        texts = body[structure_size:].decode().split("\0")
+        entries[number] = Entry(number, kind, count, body[:structure_size], texts)
+        at += size
+    return entries

@@ -159,9 +159,8 @@ struct record_file record_file_parse_any_version(const char *bytes, size_t size)
   g_ptr_array_add(file.memory, converted);
   if (is_damaged || bad_checksums)
     file.state = RECORDS_DAMAGED;
-  if (old.version == 1) {
+  file.coverage.launches = COUNT_UNKNOWN;
+  if (old.version == 1)
     file.coverage.calls = file.coverage.reads = COUNT_UNKNOWN;
-    file.coverage.is_known = false;
-  }
   return file;
 }

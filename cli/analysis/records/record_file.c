@@ -173,6 +173,7 @@ static void add_thread(struct record_file *file, const struct record_thread *thr
   uint64_t calls = add_counts(add_counts(thread->calls, thread->reads), thread->running != 0);
   file->coverage.calls = add_counts(file->coverage.calls, calls);
   file->coverage.reads = add_counts(file->coverage.reads, thread->reads);
+  file->coverage.launches = add_counts(file->coverage.launches, thread->launches);
   struct entry *node = find(file, thread->last_node);
   if (node && !file->has_exited && thread->calls == thread->last_node_at)
     node->interrupted++;
@@ -225,8 +226,7 @@ static size_t parse_entries(struct record_file *file, const char *bytes, size_t 
 struct record_file record_file_parse(const char *bytes, size_t size) {
   struct record_file file = {.entries = g_array_new(false, false, sizeof(struct entry)),
                              .running = g_array_new(false, false, sizeof(struct running_call)),
-                             .memory = g_ptr_array_new_with_free_func(g_free),
-                             .coverage.is_known = true};
+                             .memory = g_ptr_array_new_with_free_func(g_free)};
   bool has_magic = !memcmp(bytes, &(uint64_t){RECORD_MAGIC}, MIN(size, sizeof file.header.magic));
   if (has_magic)
     memcpy(&file.header, bytes, MIN(size, sizeof file.header));

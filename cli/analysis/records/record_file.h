@@ -52,10 +52,10 @@ struct entry {
 enum record_state { RECORDS_WHOLE, RECORDS_TRUNCATED, RECORDS_DAMAGED, RECORDS_TOO_NEW, RECORDS_FOREIGN };
 
 struct record_coverage {
-  bool is_known;
-  uint64_t calls; // with the failures and the reads; this and `reads` may be COUNT_UNKNOWN
+  uint64_t calls; // with the failures and the reads; all but `failures` may be COUNT_UNKNOWN
   uint64_t failures;
   uint64_t reads;
+  uint64_t launches; // of kernels and graphs
 };
 
 // A call that a thread was inside.

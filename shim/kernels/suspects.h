@@ -1,0 +1,27 @@
+// Where no kernel can be seen into, the records keep which launches are not yet known to have ended well.
+// Each kernel, site and stream has one entry, so the file does not grow with the launches, and outlives an
+// abort.
+#pragma once
+
+#include "shim/base/call.h"
+
+// What must be kept from before a launch until after it.
+struct suspect {
+  uint32_t id;     // of its RECORD_LAUNCH, or 0
+  bool lacks_name; // the entry is new, and its kernel can be named only after the launch
+  uint64_t earlier_number;
+};
+
+// At the first call, when the runtime reads the environment too.
+void suspects_begin(void);
+bool suspects_launches_block(void);
+
+struct suspect suspects_before_launch(const struct call *call);
+void suspects_after_launch(const struct call *call, struct suspect suspect, int result);
+
+// The number of the last launch. A wait that begins now covers all up to it.
+uint64_t suspects_last_number(void);
+void suspects_after_wait(const struct call *call, uint64_t number);
+
+// Handles of kernels may now come to mean other kernels.
+void suspects_forget_handles(void);
