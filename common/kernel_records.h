@@ -37,14 +37,14 @@ struct record_access {
 };
 
 // RECORD_KERNEL_EVENT: what the software GPU saw a kernel do. Its count is that of the accesses. The frames
-// of its stacks lie in code objects, and their offsets are inside the instruction or the call, and not after it.
-// Strings: the kernel's mangled name; words to follow that name (or empty).
+// of its stacks lie in code objects, and their offsets are inside the instruction or the call, and not after
+// it. Strings: the kernel's mangled name; words to follow that name (or empty).
 struct record_kernel_event {
-  uint32_t kind;         // enum kernel_event_kind
-  uint32_t address_kind; // enum kernel_address
-  uint32_t launch_site;  // of the launch, or of the graph's replay; may be 0
-  uint32_t stack;        // 0 if the kernel did not start
-  uint32_t action;       // enum kernel_action
+  uint32_t kind;                          // enum kernel_event_kind
+  uint32_t address_kind;                  // enum kernel_address
+  uint32_t launch_site;                   // of the launch, or of the graph's replay; may be 0
+  uint32_t stack;                         // 0 if the kernel did not start
+  uint32_t action;                        // enum kernel_action
   uint32_t earlier_stack, earlier_action; // the other side of a race
 
   // The rest is of the first occurrence.
@@ -71,12 +71,12 @@ struct record_fault {
   uint32_t reserved;
 };
 
-// The next two are written where no kernel events can be had, as on a real GPU. The launches of a process are
-// numbered from 1, until it has a fault. A stream is its handle, and 0 is the device's null stream.
+// The launches of a process are numbered from 1, until it has a fault. A stream is its handle, and 0 is the
+// device's null stream.
 
-// RECORD_LAUNCH: the launches of one kernel or graph from one site on one stream. Unless launches block, the
-// site has only the innermost frames, and no test.
-// String: the kernel's mangled name (empty for a graph, or if it is unknown).
+// RECORD_LAUNCH: the launches of one kernel or graph from one site on one stream. On a real GPU, unless
+// launches block, the site has only the innermost frames, and no test. String: the kernel's mangled name
+// (empty for a graph, or if it is unknown).
 struct record_launch {
   uint64_t last_number; // mutable
   uint64_t stream;

@@ -16,8 +16,7 @@
 #include "shim/output/sites.h"
 #include "shim/records/entries.h"
 
-static _Atomic enum { UNRECORDED, OBSERVED, SUSPECTED } kernels_are;
-static _Atomic bool has_launched, has_fault;
+static _Atomic bool is_recording, is_observing, has_launched, has_fault;
 static _Atomic int fault_error;
 static const struct module *_Atomic hsa_module;
 
@@ -40,17 +39,16 @@ static void take_slow_path(bool (*concerns)(unsigned role)) {
 void kernels_begin(void) {
   if (!settings.record_dir[0])
     return;
+  is_observing = observer_attach();
   suspects_begin();
-  bool is_observed = observer_attach();
-  take_slow_path(is_observed ? observer_concerns : role_launches);
-  kernels_are = is_observed ? OBSERVED : SUSPECTED;
+  take_slow_path(is_observing ? observer_concerns : role_launches);
+  is_recording = true;
 }
 
 // Until then, no wait and no read can tell of a kernel.
 __attribute__((cold)) static void before_first_launch(void) {
   fast_path_check_reads();
-  if (kernels_are == SUSPECTED)
-    take_slow_path(suspects_concern);
+  take_slow_path(suspects_concern);
   void *hsa_init = modules_find_export("hsa_init");
   hsa_module = hsa_init ? modules_at((uintptr_t)hsa_init) : NULL;
   has_launched = true;
@@ -59,15 +57,13 @@ __attribute__((cold)) static void before_first_launch(void) {
 struct kernels_state kernels_before(const struct call *call) {
   struct kernels_state state = {0};
   unsigned role = call_role(call);
-  if (kernels_are == UNRECORDED)
+  if (!is_recording)
     return state;
   if (role_launches(role) && !has_launched)
     before_first_launch();
-  uint32_t site = 0;
-  if (kernels_are == OBSERVED) {
-    site = observer_before(call);
-  } else if (role_launches(role) && !has_fault) {
-    state.suspect = suspects_before_launch(call);
+  uint32_t site = is_observing ? observer_before(call) : 0;
+  if (role_launches(role) && !has_fault) {
+    state.suspect = suspects_before_launch(call, site);
     site = state.suspect.id;
   } else if (role_waits(role) && !has_fault) {
     state.last_launch = suspects_last_number();
@@ -112,16 +108,16 @@ static void count_launch(void) {
 
 void kernels_after(struct call *call, const struct kernels_state *before, int result) {
   unsigned role = call_role(call);
-  if (kernels_are == UNRECORDED)
+  if (!is_recording)
     return;
   if (result != ERROR_NONE && !call->is_made_up && is_fault(call, result)) {
     fault_error = result;
     call->failure_flags |= FAILURE_FAULT;
     count_fault(call, result);
   }
-  if (kernels_are == OBSERVED)
+  if (is_observing)
     observer_after(call, result);
-  else if (role_launches(role))
+  if (role_launches(role))
     suspects_after_launch(call, before->suspect, result);
   else if (before->last_launch && result == ERROR_NONE)
     suspects_after_wait(call, before->last_launch);

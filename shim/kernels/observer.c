@@ -212,8 +212,10 @@ void observer_after(const struct call *call, int result) {
     hints->freeing(call_pointer(call, FREE_ALLOCATION), 0);
   } else if (gives_memory(role) && result == ERROR_NONE && !is_captured(call)) {
     const void *base = role_allocates(role) ? *allocation_output(call) : call_pointer(call, REGISTER_POINTER);
-    uint64_t bytes = role_allocates(role) ? allocation_granted_bytes(call) : call->registers[REGISTER_BYTES];
+    bool is_pitched =
+        role == ROLE_ALLOCATE_PITCHED || role == ROLE_ALLOCATE_3D; // the padding may be used too
+    uint64_t bytes = role_allocates(role) ? call->bytes : call->registers[REGISTER_BYTES];
     if (base && bytes)
-      hints->allocated(base, bytes, mark_of(recorder_site(call)));
+      hints->allocated(base, is_pitched ? 0 : bytes, mark_of(recorder_site(call)));
   }
 }

@@ -72,19 +72,20 @@ void suspects_after_wait(const struct call *call, uint64_t number) {
     note_wait(call_stream(call, NULL_STREAM), number);
 }
 
-// `place` is a whole site if launches block, and else a short stack.
 struct launch_identity {
-  uint32_t place;
+  uint32_t site, short_stack; // one of the two
   uint64_t stream;
   uint64_t key;
 };
 
-static struct launch_identity identify(const struct call *call, const struct launch_arguments *launch) {
-  uint32_t place = launches_block ? recorder_site(call) : stack_of_call(call, LAUNCH_FRAMES).record_id;
+static struct launch_identity identify(const struct call *call, const struct launch_arguments *launch,
+                                       uint32_t site) {
+  uint32_t short_stack = site ? 0 : stack_of_call(call, LAUNCH_FRAMES).record_id;
   uint64_t stream = recorded_stream(launch->stream);
-  uint64_t key = entries_key(RECORD_LAUNCH, (uint64_t)place << 32 | unloads, (uintptr_t)launch->kernel);
+  uint64_t key =
+      entries_key(RECORD_LAUNCH, (uint64_t)(site | short_stack) << 32 | unloads, (uintptr_t)launch->kernel);
   key = hash_word(hash_word(key, stream), (uint64_t)this_thread.device << 32 | (unsigned)call->function);
-  return (struct launch_identity){place, stream, key};
+  return (struct launch_identity){site, short_stack, stream, key};
 }
 
 __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct launch_identity identity,
@@ -92,7 +93,7 @@ __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct
   struct record_launch launch = {
       .stream = identity.stream,
       .device = this_thread.device,
-      .site = launches_block ? identity.place : recorder_site_of_stack(identity.place, call->function)};
+      .site = identity.site ? identity.site : recorder_site_of_stack(identity.short_stack, call->function)};
   struct record_content content = {.type = RECORD_LAUNCH,
                                    .structure = &launch,
                                    .size = sizeof launch,
@@ -102,10 +103,11 @@ __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct
 }
 
 // The entry is set before the call, as the kernel may end the process before that returns.
-struct suspect suspects_before_launch(const struct call *call) {
+struct suspect suspects_before_launch(const struct call *call, uint32_t site) {
+  site = !site && launches_block ? recorder_site(call) : site;
   struct launch_arguments launch = launch_arguments_of(call);
-  struct launch_identity identity = identify(call, &launch);
-  struct suspect suspect = {.id = entries_recall(identity.key)};
+  struct launch_identity identity = identify(call, &launch, site);
+  struct suspect suspect = {.id = entries_recall(identity.key), .site = site};
   if (!suspect.id) {
     suspect.lacks_name = launch.kernel && !platform_names_before_launch(launch.is_handle);
     bool can_name = launch.kernel && !suspect.lacks_name;
@@ -124,7 +126,7 @@ struct suspect suspects_before_launch(const struct call *call) {
 __attribute__((cold)) static uint32_t replace_by_named(const struct call *call, struct suspect suspect,
                                                        int result) {
   struct launch_arguments launch = launch_arguments_of(call);
-  struct launch_identity identity = identify(call, &launch);
+  struct launch_identity identity = identify(call, &launch, suspect.site);
   uint32_t named = add_launch(call, identity, launch_kernel_name(call, result));
   if (!named)
     return suspect.id;

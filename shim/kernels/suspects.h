@@ -1,6 +1,5 @@
-// Where no kernel can be seen into, the records keep which launches are not yet known to have ended well.
-// Each kernel, site and stream has one entry, so the file does not grow with the launches, and outlives an
-// abort.
+// The suspects for a fault or a hang: the launches that are not yet known to have ended well. Each kernel,
+// site and stream has one entry, so the file does not grow with the launches, and outlives an abort.
 #pragma once
 
 #include "shim/base/call.h"
@@ -9,6 +8,7 @@
 struct suspect {
   uint32_t id;     // of its RECORD_LAUNCH, or 0
   bool lacks_name; // the entry is new, and its kernel can be named only after the launch
+  uint32_t site;   // with the whole stack; 0 if a short one is to do
   uint64_t earlier_number;
 };
 
@@ -16,7 +16,8 @@ struct suspect {
 void suspects_begin(void);
 bool suspects_launches_block(void);
 
-struct suspect suspects_before_launch(const struct call *call);
+// `site` is the call's, if that has been taken already, or 0.
+struct suspect suspects_before_launch(const struct call *call, uint32_t site);
 void suspects_after_launch(const struct call *call, struct suspect suspect, int result);
 
 // The number of the last launch. A wait that begins now covers all up to it.
