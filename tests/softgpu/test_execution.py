@@ -50,7 +50,7 @@ def test_kernel_prints(runtime):
     assert PROGRAM.output(runtime, "print", threads=1) == "number 42 of thread 0\nnumber 42 of thread 1\n"
 
 
-def fault_line(runtime, result, error):
+def fault_line(runtime, result, error, kind="GPU fault"):
     """The one line about a fault, which HIP 7 survives and earlier releases do not."""
     if runtime == "7":
         assert result.returncode == 0, result.stderr
@@ -58,7 +58,7 @@ def fault_line(runtime, result, error):
     else:
         assert result.returncode == -signal.SIGABRT, result.stderr
     [line] = re.findall("^softhsa: (.*)", result.stderr, re.MULTILINE)
-    assert re.match(r"GPU fault: kernel \w+, at 0x\w+ of its code object, in block \(0, 0, 0\), ", line)
+    assert re.match(kind + r": kernel \w+, at 0x\w+ of its code object, in block \(0, 0, 0\), ", line)
     return line
 
 
@@ -70,6 +70,7 @@ def fault_line(runtime, result, error):
         ("plain-host-memory", "count_up", "that is the host's own memory"),
         ("use-after-free", "count_up", "that is in a freed allocation, 1048576 bytes of device memory"),
         ("peer", "count_up", "peer access is not enabled for 4000 bytes of device memory"),
+        ("read-only", "count_up", "that is not allowed in 8 bytes of host memory"),
         ("closed", "copy_one", "that is not allowed in 8 bytes of host memory"),
         ("unmap", "wait_until_released", ""),
     ],
@@ -82,8 +83,32 @@ def test_a_fault_says_what_its_address_is(runtime, name, kernel, what):
     assert what in line
 
 
+def test_a_mapping_has_the_access_that_was_set():
+    line = fault_line("7", PROGRAM.start("7", "mapped-for-reading"), ILLEGAL_ADDRESS)
+    assert re.search("kernel count_up, .* that is not allowed in 2097152 bytes of device memory", line)
+
+
 def test_with_xnack_a_kernel_reaches_the_host_s_own_memory():
     assert PROGRAM.output("7", "plain-host-memory", isa="gfx90a:xnack+") == "synchronize=0"
+
+
+def test_an_overrun_inside_the_page_is_printed_once_unless_checks_are_off():
+    result = PROGRAM.start("7", "overrun-inside-the-page")
+    [line] = result.stderr.splitlines()
+    assert re.match(
+        r"softhsa: out of bounds: kernel count_up, .* wrote 4 bytes at .* 0 bytes past the end", line
+    )
+    assert result.stdout == "synchronize=0"
+    assert PROGRAM.start("7", "overrun-inside-the-page", checks=0).stderr == ""
+
+
+@pytest.mark.parametrize("runtime", REFERENCES)
+def test_a_pool_s_memory_is_judged_by_the_time_of_the_launch(runtime):
+    out_of_bounds, freed, outside = 1, 4, 5
+    assert PROGRAM.output(runtime, "observe-a-pool", threads=1).splitlines() == [
+        f"count_up 6 {out_of_bounds} {outside} 3840 3840 5 0 32",
+        f"count_up 8 {out_of_bounds} {freed} 0 3840 5 7 1",
+    ]
 
 
 @slow
@@ -108,9 +133,9 @@ def test_failed_assertion_is_printed_and_traps(runtime):
 
 
 @every_runtime
-def test_bytes_that_are_no_instruction_stop_the_kernel(runtime):
+def test_bytes_that_cannot_be_decoded_stop_the_kernel(runtime):
     result = PROGRAM.start(runtime, "no-instruction")
-    assert "kernel meet_no_instruction," in fault_line(runtime, result, LAUNCH_FAILURE)
+    assert "kernel meet_no_instruction," in fault_line(runtime, result, LAUNCH_FAILURE, "not built")
 
 
 @every_runtime
@@ -125,3 +150,9 @@ def test_ctrl_c_ends_an_endless_kernel(runtime):
 def test_exit_ends_an_endless_kernel(runtime, args, status):
     result = PROGRAM.start(runtime, *args)
     assert (result.returncode, result.stderr) == (status, INTERRUPTED)
+
+
+@slow
+def test_exit_waits_for_a_kernel_whose_blocks_keep_ending():
+    result = PROGRAM.start("7", "leave-running-into-a-fault")
+    assert result.stderr.startswith("softhsa: GPU fault: kernel fault_after_a_while, ")

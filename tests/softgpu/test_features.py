@@ -8,8 +8,9 @@ import re
 from pathlib import Path
 
 import pytest
-from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, compile_kernels, switch_core_dumps_off
+from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, switch_core_dumps_off
 from support.harness import BUILD, script
+from support.hiprtc import compile_kernels
 
 SOURCE = Path(__file__).with_name("features.hip")
 FAULTS = {
