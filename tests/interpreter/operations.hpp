@@ -2,7 +2,9 @@
 // share.
 #pragma once
 
+#ifndef __HIPCC_RTC__
 #include <hip/hip_runtime.h>
+#endif
 
 #include <cstdint>
 #include <limits>

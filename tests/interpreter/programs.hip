@@ -1,39 +1,10 @@
 // Runs the generated programs on the host and on the device. Prints each difference, and a digest of all
-// results.
-#include "operations.hpp"
+// results. The arguments, if any, are a code object to take the kernels from, and how many it has.
+#include "programs.hpp"
 #include "support.hpp"
 
 #include <random>
 #include <utility>
-
-constexpr size_t VALUES = 7, SLOTS = 4, THREADS = 100;
-
-// `memory` is LDS on the device.
-template <int number>
-__host__ __device__ void program(const u64 *lane, const u64 *common, void *memory, u64 *results);
-
-#define PROGRAM(number)                                                      \
-  template <>                                                                \
-  __host__ __device__ void program<number>([[maybe_unused]] const u64 *lane, \
-                                           [[maybe_unused]] const u64 *common, void *memory, u64 *results)
-
-#define ARRAYS(T)                                                 \
-  T own[SLOTS], *shared = static_cast<decltype(&own[0])>(memory); \
-  [[maybe_unused]] auto *either = x0 & 2 ? own : shared;          \
-  for (size_t i = 0; i < SLOTS; i++)                              \
-  own[i] = shared[SLOTS - 1 - i] = shift_right(x0, T(i))
-
-#if __has_include("generated.hpp") // the linter runs before it exists
-#include "generated.hpp"
-#else
-constexpr int program_count = 0;
-#endif
-
-template <int number> __global__ void run(const u64 *__restrict__ inputs, u64 *__restrict__ results) {
-  __shared__ u64 memory[THREADS][SLOTS];
-  program<number>(inputs + threadIdx.x * VALUES, inputs + blockIdx.x * VALUES, memory[threadIdx.x],
-                  results + (blockIdx.x * THREADS + threadIdx.x) * VALUES);
-}
 
 // Small numbers, powers of two and their neighbours are where instructions have special cases.
 static std::vector<u64> make_inputs() {
@@ -54,8 +25,8 @@ static bool agree(int number, void (*kernel)(const u64 *, u64 *),
   constexpr size_t blocks = 8;
   const std::vector<u64> inputs = make_inputs();
   const DeviceArray<u64> device_inputs(inputs), device_results(blocks * THREADS * VALUES);
-  kernel<<<blocks, THREADS>>>(device_inputs.data, device_results.data);
-  require(hipGetLastError());
+  const std::string name = "_Z3runILi" + std::to_string(number) + "EEvPKmPm";
+  launch(kernel, name, blocks, THREADS, static_cast<const u64 *>(device_inputs.data), device_results.data);
   const std::vector<u64> results = device_results.read();
   for (size_t item = 0; item < blocks * THREADS; item++) {
     u64 memory[SLOTS], expected[VALUES];
@@ -73,13 +44,16 @@ static bool agree(int number, void (*kernel)(const u64 *, u64 *),
   return true;
 }
 
-template <int... numbers> static int count_agreeing(std::integer_sequence<int, numbers...>) {
-  const std::vector<int> agreed{agree(numbers, run<numbers>, program<numbers>)...};
+template <int... numbers> static int count_agreeing(int count, std::integer_sequence<int, numbers...>) {
+  const std::vector<int> agreed{(numbers < count && agree(numbers, run<numbers>, program<numbers>))...};
   return static_cast<int>(std::count(agreed.begin(), agreed.end(), 1));
 }
 
-int main() {
-  const int agreeing = count_agreeing(std::make_integer_sequence<int, program_count>());
-  std::printf("%d of %d programs agree; digest %016lx\n", agreeing, program_count, digest);
-  return agreeing != program_count;
+int main(int argc, char **argv) {
+  if (argc > 1)
+    require(hipModuleLoad(&module, argv[1]));
+  const int count = argc > 2 ? std::atoi(argv[2]) : program_count;
+  const int agreeing = count_agreeing(count, std::make_integer_sequence<int, program_count>());
+  std::printf("%d of %d programs agree; digest %016lx\n", agreeing, count, digest);
+  return agreeing != count;
 }

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 inline void require(hipError_t status) {
@@ -12,6 +13,22 @@ inline void require(hipError_t status) {
     return;
   std::fprintf(stderr, "%s\n", hipGetErrorName(status));
   std::exit(2);
+}
+
+// If it is loaded, the kernels come from there, as they may be for a target that hipcc does not know.
+inline hipModule_t module;
+
+template <class... Arguments>
+void launch(void (*kernel)(Arguments...), const std::string &name, unsigned blocks, unsigned threads,
+            Arguments... arguments) {
+  void *addresses[] = {&arguments...};
+  hipFunction_t function = nullptr;
+  if (module) {
+    require(hipModuleGetFunction(&function, module, name.c_str()));
+    require(hipModuleLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, nullptr, addresses, nullptr));
+  } else {
+    require(hipLaunchKernel(reinterpret_cast<const void *>(kernel), blocks, threads, addresses, 0, nullptr));
+  }
 }
 
 template <class T> class DeviceArray {
