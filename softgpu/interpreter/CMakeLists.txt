@@ -8,7 +8,7 @@ endfunction()
 add_library(hiperr_interpreter STATIC
   address_space.c decoded_code.c decoder.c disassembler.c grid.c instruction.c kernel.c opcodes.c targets.c
   translation.c turn.c wave.c workgroup.c
-  checks/bounds.c checks/lds_log.c checks/polls.c checks/races.c)
+  checks/bounds.c checks/lds_log.c checks/polls.c checks/races.c checks/speculation.c)
 interpreter_target(hiperr_interpreter)
 target_link_libraries(hiperr_interpreter PRIVATE m pthread ${CMAKE_DL_LIBS})
 

@@ -1,5 +1,6 @@
 #include "decoded_code.h"
 
+#include "checks/speculation.h"
 #include "decoder.h"
 #include "targets.h"
 
@@ -52,6 +53,8 @@ static enum stop refuse(struct wave *wave, const struct step *step) {
 
 static bool translate(const struct instruction *instruction) {
   trace.instruction = *instruction;
+  if (trace.checks_races)
+    follow_lds_reads(&trace);
   const struct opcode *opcode = opcode_for(instruction->name);
   return opcode && opcode->translate(&trace, opcode) && !trace.refused &&
          all_modifiers_taken(&trace.instruction);

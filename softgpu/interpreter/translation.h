@@ -4,12 +4,20 @@
 #include "instruction.h"
 #include "opcodes.h"
 
-enum { MAX_STEPS_OF_INSTRUCTION = 48, MAX_STEPS = 512 };
+enum { MAX_STEPS_OF_INSTRUCTION = 48, MAX_STEPS = 512, MAX_FOLLOWED_READS = 4 };
 
 // Memory that lives as long as the decoded code.
 struct allocation {
   struct allocation *next;
   _Alignas(64) char bytes[];
+};
+
+// For checks/speculation.c: the step that logs a read of the LDS, and the register that has its value by now.
+struct followed_read {
+  unsigned step;
+  enum operand_kind kind;
+  unsigned first;
+  bool is_mask;
 };
 
 // A trace in the making: instructions that follow each other in memory, up to one that never falls through.
@@ -25,7 +33,8 @@ struct translation {
   bool load_pending; // no s_waitcnt has yet followed the last load from global memory
   unsigned indexed;  // the operands that s_set_gpr_idx_on has made relative to M0: three sources, the result
   struct allocation **allocations;
-  unsigned step_count;
+  struct followed_read followed[MAX_FOLLOWED_READS];
+  unsigned followed_count, step_count;
   struct step steps[MAX_STEPS + MAX_STEPS_OF_INSTRUCTION];
 };
 

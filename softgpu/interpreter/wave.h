@@ -87,11 +87,16 @@ struct step {
     uint32_t parameter; // a constant of the handler's arithmetic, such as a shift
     struct {
       int32_t displacement; // added to each lane's address
-      uint16_t second_row;  // an atomic's second operand
       uint8_t size;
       union {
-        uint8_t operation; // which atomic it is
-        uint8_t kind;      // in a step that logs an access, its enum access_kind
+        struct __attribute__((packed)) { // of an atomic
+          uint8_t operation;
+          uint16_t second_row; // of its second operand
+        };
+        struct { // of a step that logs an access
+          uint8_t kind;
+          bool is_tentative; // see checks/speculation.h
+        };
       };
     } access;
     const struct step *target; // of a branch, once it has been taken

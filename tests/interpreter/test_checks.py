@@ -63,6 +63,14 @@ LOCK = wait("eq_u32 vcc, 0", "ds_wrxchg_rtn_b32 v3, v10, v11 offset:4")
 COUNT, LOAD = "ds_add_u32 v10, v11 offset:4", "global_load_dword v9, v10, s[4:5]; s_waitcnt vmcnt(0)"
 IF_LAST = "ds_add_rtn_u32 v3, v10, v11 offset:4; v_cmp_eq_u32 vcc, 2, v3; s_cbranch_vccz 9f"
 
+SWAP_IF_ZERO = f"{READ}; ds_cmpst_rtn_b32 v3, v10, v3, v11"
+
+
+def only_if(lanes, join="s_and_b64 s[14:15], s[12:13], vcc"):
+    """The read is made in every wave, but its value counts only in these lanes."""
+    return f"{READ}; s_mov_b64 s[12:13], {lanes}; v_cmp_eq_u32 vcc, 0, v3; {join}"
+
+
 # What each wave does in its first lane, on an LDS of zeros, with 0 in v10 and 1 in v11.
 RACES = [
     (write(1), READ),
@@ -72,6 +80,9 @@ RACES = [
     (write(5), FETCH, FETCH),
     (f"{write(5)}; {FETCH}", FETCH),
     (ADD, READ),
+    (write(5), SWAP_IF_ZERO),
+    (write(1), only_if(1)),
+    (write(1), only_if(0, "s_or_b64 s[14:15], vcc, s[12:13]")),
     (f"{write(1)}; {write(0)}", READ),
     (f"{READ}; {write(1)}", write(1)),
     (f"{write(1)}; {write(2)}", write(2)),
@@ -85,6 +96,14 @@ RACES = [
 ]
 NO_RACES = [
     (READ, READ),
+    (SWAP_IF_ZERO,) * 3,
+    (write(1), only_if(0)),
+    (write(1), f"{READ}; s_mov_b64 vcc, 0; v_cndmask_b32 v3, v11, v3, vcc"),
+    (
+        f"{write(1)}; {SIGNAL}",
+        f"""7: {READ} offset:4; v_cmp_eq_u32 vcc, 0, v3; s_mov_b64 s[12:13], 1
+            s_and_b64 vcc, s[12:13], vcc; s_cbranch_vccnz 7b; {READ}""",
+    ),
     (INCREMENT, "s_nop 0"),
     (write(0), READ),
     (f"{write(1)}; {READ}",) * 3,

@@ -59,9 +59,10 @@ static void copy_wave(struct trial *trial, const struct wave *wave) {
 
 static void undo(char *lds, const struct lds_log *log, uint64_t index) {
   const struct entry_details *details = &log->details[index % LOG_LENGTH];
-  const size_t size = log->entries[index % LOG_LENGTH].size;
+  const struct log_entry *entry = &log->entries[index % LOG_LENGTH];
   FOR_EACH_LANE_OF(details->lanes, lane) {
-    memcpy(lds + details->offsets[lane], details->old_bytes + lane * size, size);
+    for (unsigned i = 0; i < entry->size; i++)
+      lds[details->offsets[lane] + i] = (char)old_byte(entry, details, lane, i);
   }
 }
 
@@ -73,8 +74,7 @@ static bool keeps_reading(struct trial *trial, uint32_t byte) {
       return false;
   }
   for (uint64_t i = oldest_entry(&trial->log); i < trial->log.count; i++) {
-    const enum access_kind kind = trial->log.entries[i % LOG_LENGTH].kind;
-    if ((kind == PLAIN_READ || kind == ATOMIC_FETCH) && lane_at_byte(&trial->log, i, byte) >= 0)
+    if (is_reading(trial->log.entries[i % LOG_LENGTH].kind) && lane_at_byte(&trial->log, i, byte) >= 0)
       return true;
   }
   return false;

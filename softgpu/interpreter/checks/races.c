@@ -62,8 +62,7 @@ static void ask_about_bytes(struct search *search) {
     for (uint32_t i = 0, byte = details->offsets[lane]; i < search->newest->size; i++, byte++)
       if (log->marks[byte] == MARK_SUSPECT && !log->states[byte].lane)
         log->states[byte] = (struct byte_state){
-            lane + 1,
-            search->direction == READ ? lds[byte] : details->old_bytes[lane * search->newest->size + i]};
+            lane + 1, search->direction == READ ? lds[byte] : old_byte(search->newest, details, lane, i)};
   }
 }
 
@@ -81,7 +80,7 @@ static void follow_synchronization(struct search *search, uint64_t index) {
   if (!(search->ordered_waves & wave))
     return;
   const uint8_t acquires = is_poll(search->group, entry) ? ACQUIRES_ALL
-                           : entry->kind == ATOMIC_FETCH ? ACQUIRES_ATOMICS
+                           : entry->kind >= ATOMIC_FETCH ? ACQUIRES_ATOMICS
                                                          : 0;
   if (!acquires)
     return;
@@ -92,8 +91,15 @@ static void follow_synchronization(struct search *search, uint64_t index) {
   }
 }
 
+// A loop of compare-and-swap starts with a plain read, whose value is only a guess.
+static bool kinds_may_race(enum access_kind a, enum access_kind b) {
+  const enum access_kind lower = a < b ? a : b, higher = a < b ? b : a;
+  return lower < ATOMIC && !(lower == PLAIN_READ && higher == COMPARE_AND_SWAP);
+}
+
 static bool may_race(const struct search *search, const struct log_entry *entry) {
-  if (search->ordered_waves >> entry->wave & 1 || (entry->kind >= ATOMIC && search->newest->kind >= ATOMIC))
+  if (search->ordered_waves >> entry->wave & 1 || entry->is_tentative ||
+      !kinds_may_race(entry->kind, search->newest->kind))
     return false;
   return search->direction == READ || !is_poll(search->group, entry);
 }
@@ -109,8 +115,8 @@ static bool compare_with(struct search *search, uint64_t index) {
   FOR_EACH_LANE_OF(races ? details->lanes : 0, lane) {
     for (uint32_t i = 0, byte = details->offsets[lane]; i < entry->size; i++, byte++) {
       const struct byte_state state = search->log->states[byte];
-      const uint8_t other = search->direction == READ ? details->old_bytes[lane * entry->size + i]
-                                                      : (uint8_t)search->group->lds[byte];
+      const uint8_t other =
+          search->direction == READ ? old_byte(entry, details, lane, i) : (uint8_t)search->group->lds[byte];
       if (state.lane && state.value != other) {
         search->conflict = (struct conflict){index, byte, lane, state.lane - 1};
         return true;
@@ -119,7 +125,7 @@ static bool compare_with(struct search *search, uint64_t index) {
   }
   FOR_EACH_LANE_OF(writes ? details->lanes : 0, lane) {
     for (uint32_t i = 0, byte = details->offsets[lane]; i < entry->size; i++, byte++) {
-      search->log->states[byte].value = details->old_bytes[lane * entry->size + i];
+      search->log->states[byte].value = old_byte(entry, details, lane, i);
       if (is_ordered && search->direction == READ)
         search->log->states[byte].lane = 0;
     }
@@ -167,8 +173,7 @@ static bool reader_polls(struct wave *wave, const struct step *step, const struc
 static bool earlier_reader_polls(const struct group_shared *group, const struct conflict *conflict) {
   const struct log_entry *earlier = &group->lds_log->entries[conflict->index % LOG_LENGTH];
   const struct wave *reader = &group->waves[earlier->wave];
-  return (earlier->kind == PLAIN_READ || earlier->kind == ATOMIC_FETCH) &&
-         group->ready >> earlier->wave & 1 &&
+  return is_reading(earlier->kind) && group->ready >> earlier->wave & 1 &&
          would_poll(reader, reader->at, conflict->byte, group->lds_log->count - 1);
 }
 
@@ -211,7 +216,8 @@ void check_for_race(struct wave *wave, const struct step *step, enum direction d
     load_mxcsr(wave->mxcsr);
     if (!polls) {
       set_has(group->grid->races, pair, true);
-      report_race(wave, step, &conflict);
+      if (!newest->is_tentative)
+        report_race(wave, step, &conflict);
       return;
     }
     if (!set_has(group->grid->polls, (direction == READ ? newest : earlier)->site, true))

@@ -202,7 +202,9 @@ void emit_atomic(struct translation *translation, struct atomic atomic, struct p
                                                                   : update_lds_32;
   place.sources[2] = row_source(first_operand);
   struct step *step = emit_access(translation, run, &place, result, 4 * atomic.rows,
-                                  result == ROW_DISCARDED ? ATOMIC : ATOMIC_FETCH);
+                                  atomic.compares           ? COMPARE_AND_SWAP
+                                  : result == ROW_DISCARDED ? ATOMIC
+                                                            : ATOMIC_FETCH);
   step->access.second_row = second_operand;
   step->access.operation = atomic.operation;
 }
