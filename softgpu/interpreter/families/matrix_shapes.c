@@ -130,6 +130,6 @@ static bool translate_wmma(struct translation *translation, const struct opcode 
   product->saturates = words[0] >> 15 & 1;
   read_signs(&product->a, low & 1, high & 1);
   read_signs(&product->b, low & 2, high & 2);
-  return (low | high) < 4; // the sign and absolute value of C are not built
+  return (low | high) < 4 || product->result == SIGNED_BYTE; // changing the sign of a real C is not built
 }
 OPCODE("v_wmma_*", .translate = translate_wmma);
