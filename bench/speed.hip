@@ -160,17 +160,53 @@ void time_radix_sort(const char *name, const Numbers &numbers) {
       });
 }
 
+template <class... Arguments> void call_rocblas(const char *name, Arguments... arguments) {
+  if (reinterpret_cast<int (*)(Arguments...)>(dlsym(RTLD_DEFAULT, name))(arguments...) != 0) {
+    std::fprintf(stderr, "%s failed\n", name);
+    std::exit(1);
+  }
+}
+
+// Only if rocBLAS is preloaded. The elements are small whole numbers, so that every order of the sums is
+// exact.
+void time_sgemm(const char *name, const Numbers &numbers) {
+  constexpr int size = 768, as_it_is = 111;
+  constexpr ptrdiff_t elements = ptrdiff_t{size} * size;
+  if (!dlsym(RTLD_DEFAULT, "rocblas_sgemm"))
+    return;
+  std::vector<float> a(elements), b(elements), c(elements);
+  std::transform(numbers.begin(), numbers.begin() + elements, a.begin(), [](unsigned n) { return n % 5; });
+  std::transform(numbers.end() - elements, numbers.end(), b.begin(), [](unsigned n) { return n % 5; });
+  const DeviceArray<float> device_a(a), device_b(b), device_c(c);
+  const float one = 1, zero = 0;
+  void *handle = nullptr;
+  call_rocblas("rocblas_create_handle", &handle);
+  measure(
+      name, device_c, c,
+      [&] {
+        call_rocblas("rocblas_sgemm", handle, as_it_is, as_it_is, size, size, size, &one, device_a.data, size,
+                     device_b.data, size, &zero, device_c.data, size);
+      },
+      [&] {
+        std::fill(c.begin(), c.end(), 0);
+        for (ptrdiff_t j = 0; j < size; j++)
+          for (ptrdiff_t k = 0; k < size; k++) {
+            const float factor = b[j * size + k];
+            SCALAR_LOOP for (ptrdiff_t i = 0; i < size; i++) c[j * size + i] += a[k * size + i] * factor;
+          }
+      });
+  call_rocblas("rocblas_destroy_handle", handle);
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
   const struct {
     const char *name;
     void (*time)(const char *, const Numbers &);
-  } workloads[] = {{"saxpy", time_saxpy},
-                   {"integer-loop", time_integer_loop},
-                   {"lds-reduction", time_reduction},
-                   {"rocprim-scan", time_scan},
-                   {"rocprim-radix-sort", time_radix_sort}};
+  } workloads[] = {
+      {"saxpy", time_saxpy},       {"integer-loop", time_integer_loop},     {"lds-reduction", time_reduction},
+      {"rocprim-scan", time_scan}, {"rocprim-radix-sort", time_radix_sort}, {"rocblas-sgemm", time_sgemm}};
   rounds = argc > 1 ? std::atoi(argv[1]) : 1;
   Numbers numbers(count);
   std::generate(numbers.begin(), numbers.end(), std::mt19937(1));
