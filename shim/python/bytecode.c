@@ -1,125 +1,339 @@
 #include "shim/python/bytecode.h"
 
-#include <string.h>
-#include <unistd.h>
+#include "shim/python/constants.h"
+#include "shim/python/opcodes.h"
 
-#include "common/python_flags.h"
-
-enum { UNIT = 2, MAX_VALUES_SEARCHED = 32 };
-
-// 3.10: pairs of a length in bytes and a step in lines.
-static uint32_t line_in_pairs(struct python_stream *table, uint32_t line, int64_t position) {
-  enum { NO_LINE = -128 };
-  for (int32_t length; (length = python_next(table)) >= 0;) {
-    int8_t step = (int8_t)python_next(table);
-    line += step == NO_LINE ? 0 : step;
-    if ((position -= length / UNIT) < 0)
-      return step == NO_LINE ? 0 : line;
-  }
-  return 0;
-}
-
-// Six bits a byte, the lowest first. The lowest bit of all is the sign.
-static uint32_t next_step(struct python_stream *table) {
-  uint32_t value = 0;
-  for (int32_t shift = 0, byte = 64; byte > 0 && byte & 64 && shift < 32; shift += 6) {
-    byte = python_next(table);
-    value |= (uint32_t)(byte & 63) << shift;
-  }
-  return value & 1 ? -(value >> 1) : value >> 1;
-}
-
-// From 3.11 on: only the first byte of an entry has its top bit set. It holds the form and the length.
-static uint32_t line_in_locations(struct python_stream *table, uint32_t line, int64_t position) {
-  enum { SAME_LINE = 10, NO_COLUMNS = 13, NO_LINE = 15 };
-  for (int32_t byte; (byte = python_next(table)) >= 0;) {
-    if (!(byte & 128))
-      continue;
-    int form = byte >> 3 & 15;
-    if (form > SAME_LINE && form < NO_LINE)
-      line += form < NO_COLUMNS ? (uint32_t)(form - SAME_LINE) : next_step(table);
-    if ((position -= (byte & 7) + 1) < 0)
-      return form == NO_LINE ? 0 : line;
-  }
-  return 0;
-}
-
-uint32_t python_line(struct python_reader *reader, const struct python_place *place) {
-  const struct python_layout *layout = reader->layout;
-  uintptr_t lines = python_word(reader, place->code + layout->code.lines);
-  struct python_stream table = {.reader = reader, .rest = python_bytes(reader, lines)};
-  uint32_t first = python_int(reader, place->code + layout->code.first_line);
-  return (layout->minor == 10 ? line_in_pairs : line_in_locations)(&table, first, place->position);
-}
-
-struct instruction {
-  uint8_t opcode, argument;
+enum {
+  UNIT = 2,
+  MAX_HANDLERS = 64,
+  MAX_PLAIN_INSTRUCTIONS = PYTHON_MAX_INSTRUCTIONS - 2 * MAX_HANDLERS - 1,
+  UNITS_BEFORE = 512, // of a long function, between one and two times this much before the call is recorded
+  BINARY_OP_SUBSCRIPT = 26,
 };
 
-// Another thread may specialise an instruction meanwhile, which leaves its length and its meaning.
-static struct instruction instruction_at(struct python_reader *reader, uintptr_t code, size_t position) {
-  uintptr_t start = code + reader->layout->code.instructions;
-  struct python_data all =
-      reader->layout->minor == 10
-          ? python_bytes(reader, python_word(reader, start))
-          : (struct python_data){start, python_word(reader, code + OBJECT_SIZE) * UNIT, 1};
-  struct instruction instruction = {0};
-  if (position * UNIT < all.size)
-    python_read(reader, all.start + position * UNIT, &instruction, sizeof instruction);
-  return instruction;
+struct translator {
+  struct python_reader *reader;
+  const struct python_place *place;
+  struct python_translation *out;
+  int minor;
+  int32_t first; // the first position that is recorded
+  int32_t at;    // of the instruction that is being translated
+  size_t handler_count;
+  struct python_instruction handlers[2 * MAX_HANDLERS];
+};
+
+// One of CPython's.
+struct instruction {
+  enum opcode_kind kind;
+  int32_t argument, target;
+};
+
+static void emit_with(struct translator *translator, enum python_operation operation, int32_t argument,
+                      int detail) {
+  struct python_translation *out = translator->out;
+  if (out->count < MAX_PLAIN_INSTRUCTIONS)
+    out->instructions[out->count++] =
+        (struct python_instruction){translator->at - translator->first, operation, detail, argument};
 }
 
-// 0 if the frame is at some other instruction, such as an operator that an extension defines.
-static size_t length_of_call(struct python_reader *reader, const struct python_place *place) {
-  if (place->is_past_call)
-    return 1;
-  uint8_t opcode = instruction_at(reader, place->code, place->position).opcode;
-  for (const struct python_call *call = reader->layout->opcodes.calls; call->length; call++)
-    if (call->first <= opcode && opcode <= call->last)
-      return call->length;
-  return 0;
+static void emit(struct translator *translator, enum python_operation operation, int32_t argument) {
+  emit_with(translator, operation, argument, 0);
 }
 
-static bool is_one_of(struct instruction instruction, const uint8_t *opcodes) {
-  return instruction.opcode && strchr((const char *)opcodes, instruction.opcode);
+static void emit_null(struct translator *translator) {
+  emit_with(translator, PYTHON_CONSTANT, 0, PYTHON_IS_NULL);
 }
 
-static bool is_underscore(struct python_reader *reader, uintptr_t names_field, size_t index) {
-  uintptr_t names = python_word(reader, names_field) + reader->layout->object.tuple_items;
-  struct python_data name = python_text(reader, python_word(reader, names + index * sizeof names));
-  return name.size == 1 && python_byte(reader, name.start) == '_';
+static void emit_none(struct translator *translator) {
+  emit_with(translator, PYTHON_CONSTANT, 0, PYTHON_IS_NONE);
 }
 
-uint32_t python_fate_of_value(struct python_reader *reader, const struct python_place *place) {
-  const struct python_layout *layout = reader->layout;
-  size_t length = length_of_call(reader, place);
-  if (!length)
-    return 0;
-  struct instruction next = instruction_at(reader, place->code, place->position + length);
-  uintptr_t names = place->code + layout->code.names, locals = place->code + layout->code.local_names;
-  if (is_one_of(next, layout->opcodes.pops) ||
-      (is_one_of(next, layout->opcodes.stores_name) && is_underscore(reader, names, next.argument)) ||
-      (is_one_of(next, layout->opcodes.stores_local) && is_underscore(reader, locals, next.argument)) ||
-      (is_one_of(next, layout->opcodes.stores_two_locals) &&
-       is_underscore(reader, locals, next.argument >> 4)))
-    return PYTHON_DROPS;
-  return is_one_of(next, layout->opcodes.returns) ? PYTHON_RETURNS : 0;
+static uintptr_t item_of(struct translator *translator, uint16_t tuple_field, int32_t index) {
+  return python_item(translator->reader,
+                     python_word(translator->reader, translator->place->code + tuple_field), index);
 }
 
-// The function lies near the bottom of the frame's values. What lies above them is stale, so the kernel
-// reads.
-bool python_calls_errcheck(const struct python_layout *layout, const struct python_place *place) {
-  struct python_reader reader = {.layout = layout, .pid = getpid()};
-  uintptr_t values = layout->frame.values
-                         ? python_word(&reader, place->frame + layout->frame.values)
-                         : place->frame + layout->frame.locals +
-                               python_int(&reader, place->code + layout->code.local_count) * sizeof values;
-  int32_t count = python_int(&reader, place->code + layout->code.stack_size);
-  for (int32_t i = 0; i < count && i < MAX_VALUES_SEARCHED; i++) {
-    reader.failed = false;
-    uintptr_t value = python_reference(&reader, values + i * sizeof values);
-    if (python_has_type(&reader, value, "_FuncPtr") || python_has_type(&reader, value, "CFunctionType"))
-      return python_word(&reader, value + CTYPES_ERRCHECK);
+static void emit_constant(struct translator *translator, int32_t index) {
+  uintptr_t constant = item_of(translator, translator->reader->layout->code.constants, index);
+  int32_t numbers[PYTHON_MAX_NUMBERS];
+  int count = 0;
+  if (python_integer(translator->reader, constant, numbers)) {
+    emit(translator, PYTHON_INTEGER, *numbers);
+  } else if (python_has_type(translator->reader, constant, "NoneType")) {
+    emit_none(translator);
+  } else if ((count = python_integers(translator->reader, constant, numbers))) {
+    for (int i = 0; i < count; i++)
+      emit(translator, PYTHON_INTEGER, numbers[i]);
+    emit(translator, PYTHON_TUPLE, count);
+  } else {
+    emit(translator, PYTHON_CONSTANT, index + 1);
   }
-  return false;
+}
+
+static void emit_common_constant(struct translator *translator, int32_t index) {
+  enum { NONE = 7, TRUE = 9, FALSE, MINUS_ONE };
+  if (index == NONE)
+    emit_none(translator);
+  else if (index >= TRUE && index <= MINUS_ONE)
+    emit(translator, PYTHON_INTEGER, FALSE - index);
+  else
+    emit(translator, PYTHON_CONSTANT, ~index);
+}
+
+// Where a release keeps the flag for a NULL in the argument's lowest bit, `has_flag` is true.
+static void emit_name(struct translator *translator, enum python_operation operation, int32_t argument,
+                      bool has_flag) {
+  struct python_name name = python_name(
+      translator->reader, item_of(translator, translator->reader->layout->code.names, argument >> has_flag));
+  if (name.is_error_code && operation == PYTHON_ATTRIBUTE)
+    emit(translator, PYTHON_POP, 0);
+  if (name.is_error_code && operation != PYTHON_STORE)
+    emit(translator, PYTHON_INTEGER, name.error_code);
+  else
+    emit_with(translator, operation, ~(argument >> has_flag),
+              operation != PYTHON_STORE ? name.detail
+              : name.is_underscore      ? 0
+                                        : PYTHON_IS_SHARED);
+  if (has_flag && argument & 1)
+    emit_null(translator);
+}
+
+static void add_handler(struct translator *translator, int32_t start, int32_t end, int32_t target) {
+  if (end <= translator->first || start - translator->first >= UINT16_MAX)
+    return;
+  // Beyond the limit, the last range stands for all further ones, with a handler that cannot be followed.
+  bool is_full = translator->handler_count == MAX_HANDLERS;
+  struct python_instruction *pair =
+      &translator->handlers[2 * (is_full ? MAX_HANDLERS - 1 : translator->handler_count++)];
+  if (!is_full)
+    pair[0] = (struct python_instruction){start > translator->first ? start - translator->first : 0,
+                                          .operation = PYTHON_TRY};
+  pair[0].argument = is_full ? -1 : target - translator->first;
+  pair[1] = (struct python_instruction){
+      is_full || end - translator->first > UINT16_MAX ? UINT16_MAX : end - translator->first,
+      .operation = PYTHON_END_TRY};
+}
+
+static void emit_call(struct translator *translator, int32_t count, int32_t others) {
+  emit_with(translator, PYTHON_CALL, count + others, count ? 0 : PYTHON_NO_ARGUMENTS);
+}
+
+static void emit_comparison(struct translator *translator, enum python_comparison comparison,
+                            bool is_negated) {
+  emit(translator, PYTHON_COMPARE, comparison);
+  if (is_negated)
+    emit(translator, PYTHON_TRUTH, 1);
+}
+
+static void emit_branch(struct translator *translator, struct instruction instruction) {
+  enum opcode_kind kind = instruction.kind;
+  bool keeps = kind == OPCODE_IF_TRUE_OR_POP || kind == OPCODE_IF_FALSE_OR_POP;
+  if (kind == OPCODE_IF_NONE || kind == OPCODE_IF_NOT_NONE) {
+    emit_none(translator);
+    emit(translator, PYTHON_COMPARE, PYTHON_EQUAL);
+  }
+  if (keeps)
+    emit(translator, PYTHON_COPY, 1);
+  bool if_true = kind == OPCODE_IF_TRUE || kind == OPCODE_IF_NONE || kind == OPCODE_IF_TRUE_OR_POP;
+  emit(translator, if_true ? PYTHON_JUMP_IF_TRUE : PYTHON_JUMP_IF_FALSE,
+       instruction.target - translator->first);
+  if (keeps)
+    emit(translator, PYTHON_POP, 0);
+}
+
+static void emit_two(struct translator *translator, enum python_operation first, enum python_operation second,
+                     int32_t argument) {
+  emit(translator, first, argument >> 4);
+  emit(translator, second, argument & 15);
+}
+
+static void translate(struct translator *translator, struct instruction instruction, uint8_t opcode) {
+  int32_t argument = instruction.argument, target = instruction.target - translator->first,
+          minor = translator->minor;
+  switch (instruction.kind) {
+  case OPCODE_NOTHING:
+  case OPCODE_PRECALL:
+  case OPCODE_EXTENDED_ARG: break;
+  case OPCODE_POP: emit(translator, PYTHON_POP, 0); break;
+  case OPCODE_CONSTANT: emit_constant(translator, argument); break;
+  case OPCODE_COMMON_CONSTANT: emit_common_constant(translator, argument); break;
+  case OPCODE_SMALL_INT: emit(translator, PYTHON_INTEGER, argument); break;
+  case OPCODE_RETURN_CONSTANT:
+    emit_constant(translator, argument);
+    emit(translator, PYTHON_RETURN, 0);
+    break;
+  case OPCODE_RETURN: emit(translator, PYTHON_RETURN, 0); break;
+  case OPCODE_RAISE: emit(translator, PYTHON_RAISE, argument); break;
+  case OPCODE_LOAD: emit(translator, PYTHON_LOAD, argument); break;
+  case OPCODE_LOAD_CELL: emit(translator, PYTHON_LOAD, argument + (1 << 24)); break;
+  case OPCODE_STORE: emit(translator, PYTHON_STORE, argument); break;
+  case OPCODE_LOAD_LOAD: emit_two(translator, PYTHON_LOAD, PYTHON_LOAD, argument); break;
+  case OPCODE_STORE_STORE: emit_two(translator, PYTHON_STORE, PYTHON_STORE, argument); break;
+  case OPCODE_STORE_LOAD: emit_two(translator, PYTHON_STORE, PYTHON_LOAD, argument); break;
+  case OPCODE_LOAD_GLOBAL: emit_name(translator, PYTHON_LOAD, argument, minor >= 11); break;
+  case OPCODE_LOAD_NAME: emit_name(translator, PYTHON_LOAD, argument, false); break;
+  case OPCODE_STORE_NAME: emit_name(translator, PYTHON_STORE, argument, false); break;
+  case OPCODE_ATTRIBUTE: emit_name(translator, PYTHON_ATTRIBUTE, argument, minor >= 12); break;
+  case OPCODE_METHOD: emit_name(translator, PYTHON_ATTRIBUTE, 2 * argument + 1, true); break;
+  case OPCODE_NULL: emit_null(translator); break;
+  case OPCODE_CALL_WITHOUT_SELF: emit_call(translator, argument, 1); break;
+  case OPCODE_CALL: emit_call(translator, argument, 2); break;
+  case OPCODE_CALL_WITH_KEYWORDS: emit_call(translator, argument, 3); break;
+  case OPCODE_OTHER_CALL: emit(translator, PYTHON_OTHER_CALL, 0); break;
+  case OPCODE_COMPARE:
+    emit_comparison(translator, argument >> (minor >= 13 ? 5 : minor == 12 ? 4 : 0), false);
+    break;
+  case OPCODE_IS: emit_comparison(translator, PYTHON_EQUAL, argument); break;
+  case OPCODE_IN: emit_comparison(translator, PYTHON_IN, argument); break;
+  case OPCODE_NOT: emit(translator, PYTHON_TRUTH, 1); break;
+  case OPCODE_TO_BOOL: emit(translator, PYTHON_TRUTH, 0); break;
+  case OPCODE_COPY: emit(translator, PYTHON_COPY, argument); break;
+  case OPCODE_COPY_TOP: emit(translator, PYTHON_COPY, 1); break;
+  case OPCODE_SWAP: emit(translator, PYTHON_SWAP, argument); break;
+  case OPCODE_SWAP_TWO: emit(translator, PYTHON_SWAP, 2); break;
+  case OPCODE_TUPLE: emit(translator, PYTHON_TUPLE, argument); break;
+  case OPCODE_UNPACK: emit(translator, PYTHON_UNPACK, argument); break;
+  case OPCODE_ITEM: emit(translator, PYTHON_ITEM, 0); break;
+  case OPCODE_BINARY:
+    emit(translator, argument == BINARY_OP_SUBSCRIPT ? PYTHON_ITEM : PYTHON_OTHER, argument << 8);
+    break;
+  case OPCODE_JUMP: emit(translator, PYTHON_JUMP, target); break;
+  case OPCODE_IF_TRUE:
+  case OPCODE_IF_FALSE:
+  case OPCODE_IF_NONE:
+  case OPCODE_IF_NOT_NONE:
+  case OPCODE_IF_TRUE_OR_POP:
+  case OPCODE_IF_FALSE_OR_POP: emit_branch(translator, instruction); break;
+  case OPCODE_AWAIT: emit(translator, PYTHON_AWAIT, target); break;
+  case OPCODE_END_AWAIT:
+    emit(translator, PYTHON_SWAP, 2);
+    emit(translator, PYTHON_POP, 0);
+    break;
+  case OPCODE_OTHER_JUMP: emit(translator, PYTHON_OTHER_JUMP, target); break;
+  case OPCODE_SET_UP_HANDLER:
+  case OPCODE_OTHER: emit(translator, PYTHON_OTHER, (int32_t)((uint32_t)argument << 8 | opcode)); break;
+  default: emit(translator, PYTHON_UNREADABLE, 0);
+  }
+}
+
+// From 3.12 on, a coverage tool or a debugger moves opcodes aside. An entry of the table of lines starts with
+// the opcode; from 3.13.2 on, the table starts with the size of an entry, which no first opcode equals.
+static uint8_t original_opcode(struct translator *translator, uint8_t opcode) {
+  enum { MIN_ENTRY = 2, MAX_ENTRY = 5 };
+  struct python_reader *reader = translator->reader;
+  const struct python_layout *layout = reader->layout;
+  const char *kinds = python_opcodes[layout->minor - FIRST_MINOR].kinds;
+  if (kinds[opcode] != OPCODE_MONITORED_LINE && kinds[opcode] != OPCODE_MONITORED_INSTRUCTION)
+    return opcode;
+  uintptr_t monitoring = python_word(reader, translator->place->code + layout->code.monitoring),
+            at = translator->at;
+  if (kinds[opcode] == OPCODE_MONITORED_LINE) {
+    uintptr_t lines = python_word(reader, monitoring + layout->monitoring.lines);
+    uint8_t size = layout->minor >= 13 ? python_byte(reader, lines) : 0;
+    opcode =
+        python_byte(reader, size >= MIN_ENTRY && size <= MAX_ENTRY ? lines + 1 + at * size : lines + at * 2);
+  }
+  return kinds[opcode] == OPCODE_MONITORED_INSTRUCTION
+             ? python_byte(reader, python_word(reader, monitoring + layout->monitoring.opcodes) + at)
+             : opcode;
+}
+
+// Another thread may specialise an instruction meanwhile, which leaves its length and its meaning.
+static void translate_instructions(struct translator *translator) {
+  struct python_reader *reader = translator->reader;
+  const struct python_opcodes *opcodes = &python_opcodes[translator->minor - FIRST_MINOR];
+  uintptr_t code = translator->place->code, start = code + reader->layout->code.instructions;
+  struct python_stream units = {
+      .reader = reader,
+      .rest = translator->minor == 10
+                  ? python_bytes(reader, python_word(reader, start))
+                  : (struct python_data){start, .size = python_word(reader, code + OBJECT_SIZE) * UNIT}};
+  units.rest.width = UNIT;
+  uint32_t extension = 0;
+  for (int32_t unit, next = 0; translator->out->count < MAX_PLAIN_INSTRUCTIONS &&
+                               next - translator->first < UINT16_MAX && (unit = python_next(&units)) >= 0;) {
+    translator->at = next;
+    uint8_t opcode = original_opcode(translator, unit & 0xff);
+    struct instruction instruction = {opcodes->kinds[opcode],
+                                      .argument = (int32_t)((extension | unit >> 8) & INT32_MAX >> 8)};
+    extension = instruction.kind == OPCODE_EXTENDED_ARG ? (uint32_t)instruction.argument << 8 : 0;
+    next += 1 + opcodes->caches[opcode] - '0';
+    for (int32_t cache = translator->at + 1; cache < next; cache++)
+      python_next(&units);
+    char jump = opcodes->jumps[opcode];
+    instruction.target = jump == '=' ? instruction.argument
+                                     : next + (jump == '+'   ? instruction.argument
+                                               : jump == '-' ? -instruction.argument
+                                                             : 0);
+    // A frame may stand in the cache of its instruction, and in 3.11 a specialised PRECALL makes the call
+    // itself.
+    if (translator->at <= translator->place->position)
+      translator->out->position =
+          (instruction.kind == OPCODE_PRECALL ? next : translator->at) - translator->first;
+    if (instruction.kind == OPCODE_SET_UP_HANDLER)
+      add_handler(translator, next, instruction.target, instruction.target);
+    if (translator->at >= translator->first)
+      translate(translator, instruction, opcode);
+  }
+}
+
+// Six bits a byte, the highest first.
+static int32_t next_number(struct python_stream *table) {
+  uint32_t number = 0;
+  for (int32_t byte = 64; byte & 64; number = number << 6 | (byte & 63))
+    if ((byte = python_next(table)) < 0)
+      return -1;
+  return (int32_t)(number & INT32_MAX >> 1);
+}
+
+static void read_handlers(struct translator *translator) {
+  struct python_reader *reader = translator->reader;
+  struct python_stream table = {
+      .reader = reader,
+      .rest =
+          python_bytes(reader, python_word(reader, translator->place->code + reader->layout->code.handlers))};
+  for (int32_t start; (start = next_number(&table)) >= 0; next_number(&table)) {
+    int32_t end = start + next_number(&table);
+    add_handler(translator, start, end, next_number(&table));
+  }
+}
+
+// A name that the top level of a script gives to the call's value is its own, unless one of its functions has
+// it.
+static void find_private_name(struct translator *translator, const struct python_instruction *after_call) {
+  struct python_translation *out = translator->out;
+  int32_t name = after_call->argument;
+  if (after_call->operation != PYTHON_STORE || after_call->detail != PYTHON_IS_SHARED ||
+      python_inner_code_names(translator->reader, translator->place->code,
+                              item_of(translator, translator->reader->layout->code.names, ~name)))
+    return;
+  for (struct python_instruction *at = out->instructions; at < out->instructions + out->count; at++)
+    if (at->operation == PYTHON_STORE && at->argument == name)
+      at->detail = 0;
+}
+
+void python_translate(struct python_reader *reader, const struct python_place *place, bool is_outermost,
+                      struct python_translation *translation) {
+  int32_t first =
+      place->position < 3 * UNITS_BEFORE ? 0 : (place->position / UNITS_BEFORE - 1) * UNITS_BEFORE;
+  struct translator translator = {reader, place, translation, reader->layout->minor, .first = first};
+  translation->count = translation->position = translation->may_return = 0;
+  translate_instructions(&translator);
+  if (reader->layout->code.handlers)
+    read_handlers(&translator);
+
+  struct python_instruction *instructions = translation->instructions, *after_call = instructions;
+  uint16_t last = translation->count ? instructions[translation->count - 1].position : 0;
+  instructions[translation->count++] = (struct python_instruction){last + 1, .operation = PYTHON_UNREADABLE};
+  while (after_call->position <= translation->position && after_call->position <= last)
+    after_call++;
+  for (size_t i = 1; i < translation->count; i++)
+    translation->may_return |= instructions[i].operation == PYTHON_RETURN &&
+                               after_call->operation != PYTHON_POP &&
+                               instructions[i - 1].detail != PYTHON_IS_NONE;
+  if (is_outermost)
+    find_private_name(&translator, after_call);
+  memcpy(instructions + translation->count, translator.handlers,
+         2 * translator.handler_count * sizeof *instructions);
+  translation->count += 2 * translator.handler_count;
 }

@@ -1,19 +1,16 @@
-// What a frame's code object tells about the instruction that the frame is at.
+// Translates the bytecode of a frame into the form that the records hold.
 #pragma once
 
+#include "common/python_code.h"
 #include "shim/python/objects.h"
 
-struct python_place {
-  uintptr_t frame, code;
-  int32_t position;  // in code units of two bytes
-  bool is_past_call; // it has moved to the last unit of its instruction
+struct python_translation {
+  size_t count;
+  uint16_t position; // of the frame's instruction
+  bool may_return;   // the value of that instruction, or one that it decides
+  struct python_instruction instructions[PYTHON_MAX_INSTRUCTIONS];
 };
 
-// 0 if the instruction has none.
-uint32_t python_line(struct python_reader *reader, const struct python_place *place);
-
-// Of common/python_flags.h.
-uint32_t python_fate_of_value(struct python_reader *reader, const struct python_place *place);
-
-// Whether the frame is calling a ctypes function that has an errcheck, which sees every result.
-bool python_calls_errcheck(const struct python_layout *layout, const struct python_place *place);
+// `is_outermost` says that no Python code has called it, as with the top level of a script.
+void python_translate(struct python_reader *reader, const struct python_place *place, bool is_outermost,
+                      struct python_translation *translation);

@@ -12,13 +12,19 @@ enum {
   BYTES_DATA = 32,
   TEXT_STATE = 32,
   THREAD_OLDER = 8,
+  TYPE_CALL = 128,
+  INTEGER_DIGITS = 24,
+  SET_MASK = 32,
+  SET_TABLE = 40,
+  FUNCTION_NAME = 32,
+  FUNCTION_CODE = 48,
+  METHOD_FUNCTION = 16,
+  BUILTIN_DEFINITION = 16,
+  PARTIAL_FUNCTION = 16,
+  CTYPES_RESTYPE = 128,
+  CTYPES_CHECKER = 136,
   CTYPES_ERRCHECK = 144,
   FIRST_SHIM_OWNER = 3, // frames with such an owner mark where C calls Python
-};
-
-// The opcodes from `first` to `last` call, and the next instruction lies `length` code units on.
-struct python_call {
-  uint8_t first, last, length;
 };
 
 // A field that a release lacks is 0.
@@ -31,17 +37,15 @@ struct python_layout {
     uint16_t code, caller, position, owner, is_entry, locals, values;
   } frame;
   struct {
-    uint16_t file, name, first_line, lines, instructions, first_traceable, names, local_names, local_count,
-        stack_size;
+    uint16_t file, name, first_line, lines, instructions, first_traceable, names, local_count, stack_size,
+        constants, handlers, monitoring;
   } code;
   struct {
     uint16_t ascii_data, compact_data, tuple_items;
   } object;
-  // Each list ends with a zero, and has the specialised and instrumented forms too.
   struct {
-    uint8_t pops[2], returns[3], stores_name[3], stores_local[4], stores_two_locals[3];
-    struct python_call calls[12];
-  } opcodes;
+    uint16_t lines, opcodes;
+  } monitoring;
 };
 
 // NULL for a release 3.`minor` that is not known.

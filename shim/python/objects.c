@@ -15,7 +15,7 @@ void python_read_through_kernel(struct python_reader *reader, uintptr_t address,
 }
 
 bool python_has_type(struct python_reader *reader, uintptr_t object, const char *name) {
-  char actual[16];
+  char actual[32];
   uintptr_t type = python_word(reader, object + OBJECT_TYPE);
   python_read(reader, python_word(reader, type + TYPE_NAME), actual, strlen(name) + 1);
   return memcmp(actual, name, strlen(name) + 1) == 0;

@@ -14,6 +14,13 @@ struct python_reader {
   bool failed;
 };
 
+// A frame, and the instruction that it is at.
+struct python_place {
+  uintptr_t frame, code;
+  int32_t position; // in code units of two bytes
+  bool is_entry;    // C has called it, as it does every frame in 3.10
+};
+
 void python_read_through_kernel(struct python_reader *reader, uintptr_t address, void *into, size_t size);
 
 static inline void python_read(struct python_reader *reader, uintptr_t address, void *into, size_t size) {
@@ -46,7 +53,7 @@ static inline uintptr_t python_reference(struct python_reader *reader, uintptr_t
   return python_word(reader, address) & ~(uintptr_t)3;
 }
 
-// `name` has at most 15 characters.
+// `name` has at most 31 characters.
 bool python_has_type(struct python_reader *reader, uintptr_t object, const char *name);
 
 // The contents of a bytes or str object, which never change.

@@ -10,12 +10,15 @@
 #include <unistd.h>
 
 #include "common/hash.h"
+#include "shim/base/memory.h"
 #include "shim/python/bytecode.h"
+#include "shim/python/callables.h"
+#include "shim/python/lines.h"
 
 enum { MAX_FRAMES = 64, MAX_FILE = 1024, MAX_FUNCTION = 256 };
 
 #define NO_FRAMES ", so findings show only the frames of C"
-static const char unknown_build[] = "this Python is not a CPython from 3.10 to 3.14 with a GIL" NO_FRAMES;
+static const char unknown_build[] = "this Python is not a CPython from 3.10 to 3.15 with a GIL" NO_FRAMES;
 static const char unreadable[] = "the frames of this Python are not laid out as hiperr expects" NO_FRAMES;
 static const char forbidden[] =
     "process_vm_readv is refused here, and reading Python's frames needs it" NO_FRAMES;
@@ -93,21 +96,21 @@ static int32_t position_in(struct python_reader *reader, uintptr_t frame, uintpt
 static void collect_frames(struct walk *walk) {
   struct python_reader *reader = &walk->reader;
   const struct python_layout *layout = reader->layout;
-  // In these two, a frame that calls a Python function with no C in between first steps over the call.
-  bool steps_over = layout->minor == 11 || layout->minor == 12, is_past_call = false;
   uintptr_t frame = walk->innermost;
   for (int steps = 0; frame && walk->depth < MAX_FRAMES && steps < 4 * MAX_FRAMES; steps++) {
     bool is_shim =
         layout->frame.owner && python_byte(reader, frame + layout->frame.owner) >= FIRST_SHIM_OWNER;
+    if (is_shim && walk->depth)
+      walk->places[walk->depth - 1].is_entry = true;
     if (!is_shim) {
       uintptr_t code = python_reference(reader, frame + layout->frame.code);
       reader->failed |= reader->pid && !walk->depth && !python_has_type(reader, code, "code");
       int32_t position = position_in(reader, frame, code);
+      bool is_entry =
+          layout->frame.is_entry ? python_byte(reader, frame + layout->frame.is_entry) : !layout->frame.owner;
       if (position >= 0)
-        walk->places[walk->depth++] = (struct python_place){frame, code, position, is_past_call};
+        walk->places[walk->depth++] = (struct python_place){frame, code, position, is_entry};
     }
-    is_past_call = steps_over && !is_shim &&
-                   !(layout->frame.is_entry && python_byte(reader, frame + layout->frame.is_entry));
     frame = python_word(reader, frame + layout->frame.caller);
   }
 }
@@ -178,25 +181,55 @@ uint64_t python_stack_key(void) {
   return key;
 }
 
+static uint16_t flags_of(const struct walk *walk, size_t index) {
+  const struct python_place *place = &walk->places[index];
+  bool returns_to_c = place->is_entry && (index + 1 == walk->depth ||
+                                          !python_calls_code(walk->reader.layout, place + 1, place->code));
+  return (returns_to_c ? PYTHON_RETURNS_TO_C : 0) |
+         (!index && python_calls_checked_function(walk->reader.layout, place) ? PYTHON_HAS_CHECKER : 0);
+}
+
+static void translate(struct walk *walk, size_t index, struct python_translation *translation) {
+  python_translate(&walk->reader, &walk->places[index], index + 1 == walk->depth, translation);
+}
+
+// Too large for the stack of a small thread.
+struct visit_memory {
+  char file[MAX_FILE], function[MAX_FUNCTION];
+  struct python_translation translation;
+};
+
 void python_stack_visit(void (*visit)(const struct python_frame *frame, void *context), void *context) {
   struct walk walk;
   if (!begin_walk(&walk))
     return;
   collect_frames(&walk);
   struct python_reader *reader = &walk.reader;
-  for (size_t i = walk.depth; i-- > 0;) {
+  struct visit_memory *memory = memory_map(sizeof *memory);
+  size_t reached = 0; // the frames that the result can get to
+  for (bool may_return = memory; may_return && reached < walk.depth;
+       may_return = memory->translation.may_return)
+    translate(&walk, reached++, &memory->translation);
+  for (size_t i = walk.depth; memory && i-- > 0;) {
     const struct python_place *place = &walk.places[i];
-    char file[MAX_FILE], function[MAX_FUNCTION];
-    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.file), file, sizeof file);
-    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.name), function,
-                     sizeof function);
-    struct python_frame frame = {file, function, python_line(reader, place),
-                                 .flags = python_fate_of_value(reader, place)};
-    if (i == 0 && frame.flags && python_calls_errcheck(reader->layout, place))
-      frame.flags = 0;
+    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.file), memory->file,
+                     MAX_FILE);
+    python_copy_text(reader, python_word(reader, place->code + reader->layout->code.name), memory->function,
+                     MAX_FUNCTION);
+    struct python_frame frame = {memory->file, memory->function, .line = python_line(reader, place)};
+    if (i < reached) {
+      if (i + 1 < reached)
+        translate(&walk, i, &memory->translation);
+      frame.flags = flags_of(&walk, i);
+      frame.code = memory->translation.instructions;
+      frame.code_size = memory->translation.count * sizeof(struct python_instruction);
+      frame.position = memory->translation.position;
+    }
     if (!is_sound(&walk))
       break;
     visit(&frame, context);
   }
+  if (memory)
+    memory_unmap(memory, sizeof *memory);
   end_walk(&walk);
 }

@@ -16,7 +16,7 @@ uint64_t python_stack_key(void);
 struct python_frame {
   const char *file, *function;
   uint32_t line;
-  uint32_t flags;   // of common/python_flags.h
+  uint32_t flags;   // of common/python_code.h
   const void *code; // the structure of a RECORD_PYTHON_CODE, of at most 16 KiB; or NULL
   uint16_t code_size;
   uint16_t position; // of the frame's instruction within that

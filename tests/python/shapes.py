@@ -14,6 +14,7 @@ hip = ctypes.CDLL("libamdhip64.so.5")
 checked = ctypes.CDLL("libamdhip64.so.5")
 ONE = ctypes.c_size_t(1)
 SHAPES = []
+RESULTS = []  # a result that every caller drops would be a drain
 
 
 def shape(function):
@@ -137,7 +138,7 @@ def in_thread():
     def work():
         assert fail()  # left: work
         go_on()
-        return [hip.hipGetLastError()]  # read: work
+        RESULTS.append(hip.hipGetLastError())  # read: work
 
     thread = threading.Thread(target=work)
     thread.start()
@@ -156,7 +157,7 @@ def from_two_callers_in_thread():
         go_on()
         return [read()]  # read: later
 
-    thread = threading.Thread(target=lambda: [function() for function in (first, later)])
+    thread = threading.Thread(target=lambda: RESULTS.extend(function() for function in (first, later)))
     thread.start()
     thread.join()
 
@@ -205,4 +206,4 @@ if __name__ == "__main__":
     SHAPES.sort(key=lambda function: function is ignored)
     for function in SHAPES:
         for _ in range(1 if function is ignored else int(sys.argv[1])):
-            function()
+            RESULTS.append(function())

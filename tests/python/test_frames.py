@@ -42,7 +42,9 @@ def test_shapes(python, arguments):
 def test_a_shared_python_that_is_loaded_late(python):
     name = f"lib{python.name}.so.1.0"
     folders = [python.parents[1] / "lib", python.parents[1] / "lib" / sysconfig.get_config_var("MULTIARCH")]
-    library = next(folder / name for folder in folders if (folder / name).exists())
+    library = next((folder / name for folder in folders if (folder / name).exists()), None)
+    if not library and python.name == "python3.15":
+        pytest.skip("conda-forge's package of this release has no shared library")
     # Debian's needs the expat of its own suite.
     env = WITH_EXTENSION | {"LD_PRELOAD": " ".join(map(str, folders[1].glob("libexpat.so.1")))}
     assert_shapes(findings("tests/python/python_embed", library, python, SHAPES, 1, env=env), 1)

@@ -35,7 +35,7 @@ for _ in range(8):
             harness.on("6", python, "-c", PRELUDE + code), harness.preloaded(record_dir=tmp_path, log="off")
         )
         assert (process.returncode, process.stderr) == (0, "")
-    assert "Python" not in harness.hiperr("report", tmp_path).stderr
+    assert "so findings show only the frames of C" not in harness.hiperr("report", tmp_path).stderr
 
 
 @each_python

@@ -1,7 +1,6 @@
-"""The table of offsets and opcodes agrees with each Python's own headers and its `dis` module."""
+"""The tables of offsets and opcodes agree with each Python's own headers and its `dis` module."""
 
-import json
-import re
+import sys
 
 from python.pythons import each_python
 from support import harness
@@ -26,17 +25,14 @@ FIELDS = {
     "code.instructions": {10: "PyCodeObject, co_code", 11: "PyCodeObject, co_code_adaptive"},
     "code.first_traceable": {11: "PyCodeObject, _co_firsttraceable"},
     "code.names": {10: "PyCodeObject, co_names"},
-    "code.local_names": {10: "PyCodeObject, co_varnames", 11: "PyCodeObject, co_localsplusnames"},
+    "code.constants": {10: "PyCodeObject, co_consts"},
+    "code.handlers": {11: "PyCodeObject, co_exceptiontable"},
+    "code.monitoring": {12: "PyCodeObject, _co_monitoring"},
+    "monitoring.lines": {12: "_PyCoMonitoringData, lines"},
+    "monitoring.opcodes": {12: "_PyCoMonitoringData, per_instruction_opcodes"},
     "code.local_count": {11: "PyCodeObject, co_nlocalsplus"},
     "code.stack_size": {10: "PyCodeObject, co_stacksize"},
     "object.tuple_items": {10: "PyTupleObject, ob_item"},
-}
-OPCODES = {
-    "pops": "POP_TOP",
-    "returns": "(INSTRUMENTED_)?RETURN_VALUE",
-    "stores_name": "STORE_(NAME|GLOBAL)",
-    "stores_local": "STORE_FAST(__.*)?",
-    "stores_two_locals": "STORE_FAST_[A-Z]+_FAST",
 }
 PROGRAM = """
 #define Py_BUILD_CORE
@@ -45,6 +41,7 @@ PROGRAM = """
 #include <frameobject.h>
 #if PY_MINOR_VERSION >= 14
 #include <internal/pycore_interpframe.h>
+#include <internal/pycore_instruments.h>
 #elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
@@ -56,44 +53,39 @@ int main(void) {
   assert(layout->object.ascii_data == sizeof(PyASCIIObject));
   assert(layout->object.compact_data == sizeof(PyCompactUnicodeObject));
   assert(THREAD_OLDER == offsetof(PyThreadState, next) && TEXT_STATE == offsetof(PyASCIIObject, state));
-  for (const struct python_call *call = layout->opcodes.calls; call->length; call++)
-    for (int opcode = call->first; opcode <= call->last; opcode++)
-      printf("%d %d\\n", opcode, call->length);
+  assert(TYPE_CALL == offsetof(PyTypeObject, tp_call));
+  assert(METHOD_FUNCTION == offsetof(PyMethodObject, im_func));
+  assert(SET_MASK == offsetof(PySetObject, mask) && SET_TABLE == offsetof(PySetObject, table));
+  assert(FUNCTION_NAME == offsetof(PyFunctionObject, func_name));
+  assert(FUNCTION_CODE == offsetof(PyFunctionObject, func_code));
+  assert(BUILTIN_DEFINITION == offsetof(PyCFunctionObject, m_ml));
 """
-ASK_DIS = "import dis, json; print(json.dumps(getattr(dis, '_all_opmap', dis.opmap)))"
-
-
-def length_of_call(name, minor):
-    has_no_cache = minor == 10 or "FUNCTION_EX" in name or (minor == 13 and name.endswith("CALL_KW"))
-    return 1 if has_no_cache else 7 if name.startswith("PRECALL") else 5 if minor == 11 else 4
 
 
 @each_python
-def test_the_table(python, tmp_path):
+def test_the_offsets(python, tmp_path):
     minor = int(python.name.partition(".")[2])
     lines = [PROGRAM]
     for field, members in FIELDS.items():
         member = members.get(max((since for since in members if since <= minor), default=None))
         lines.append(f"assert(layout->{field} == {f'offsetof({member})' if member else 0});")
-    lines += [
-        f'for (const uint8_t *o = layout->opcodes.{role}; *o; o++) printf("%d {role}\\n", *o);'
-        for role in OPCODES
-    ]
     headers = python.parents[1] / "include"
     includes = [f"-I{folder}" for folder in (harness.SOURCE, headers, headers / python.name)]
     built = harness.run(
         ["gcc", "-xc", "-", "-o", tmp_path / "check", *includes], input="\n".join([*lines, "}"])
     )
     assert built.returncode == 0, built.stderr
-    checked = harness.run([tmp_path / "check"])
-    assert checked.stderr == ""
-    table = {int(opcode): role for opcode, role in map(str.split, checked.stdout.splitlines())}
+    harness.checked([tmp_path / "check"])
 
-    opcodes = json.loads(harness.run(harness.on("6", python, "-c", ASK_DIS)).stdout)
-    # These call only Python's own functions.
-    never_hip = "INTRINSIC|_1$|PRECALL_PYFUNC"
-    for name, opcode in opcodes.items():
-        if opcode < 256 and not re.search(never_hip, name):
-            roles = [role for role, pattern in OPCODES.items() if re.fullmatch(pattern, name)]
-            expected = str(length_of_call(name, minor)) if "CALL" in name else next(iter(roles), None)
-            assert table.get(opcode) == expected, name
+
+@each_python
+def test_the_opcodes(python, tmp_path):
+    # Debian's newer releases need the newer C library.
+    starter = tmp_path / "python"
+    starter.write_text(f'#!/bin/sh\nexec {harness.shell_words(harness.on("6", python))} "$@"\n')
+    starter.chmod(0o755)
+    written = harness.checked(
+        [sys.executable, harness.SOURCE / "scripts/generate_python_opcodes.py", starter]
+    )
+    table = written.stdout[written.stdout.index("    [") :].removesuffix("};\n")
+    assert table in (harness.SOURCE / "shim/python/opcodes.c").read_text()

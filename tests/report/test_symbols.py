@@ -61,11 +61,11 @@ def test_a_rebuilt_binary_is_not_trusted_but_its_copy_under_the_sysroot_is(build
     shutil.copy(program, copy)
     build(program, SOURCE, "-g", "-O2", f"-Wl,--build-id={build_id}")
 
-    process, frame = origin_in(records)
+    process, document = report(records)
     assert f"{program} was rebuilt or replaced since the run" in process.stderr
-    assert position(frame) == (None, None, None)
+    assert (document.kinds, document.causes) == ([], ["missing-binary"])
     program.unlink()
-    assert f"{program} is missing or unreadable" in origin_in(records)[0].stderr
+    assert f"{program} is missing or unreadable" in report(records)[0].stderr
     for sysroot in (tmp_path / "root", copy.parent):
         process, frame = origin_in(records, "--sysroot", sysroot)
         assert position(frame) == ORIGIN

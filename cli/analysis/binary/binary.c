@@ -2,7 +2,7 @@
 
 #include "cli/analysis/binary/range_index.h"
 
-#include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,9 +23,12 @@ struct binary *binary_open(const char *path) {
     return NULL;
   }
   struct binary *binary = g_new(struct binary, 1);
-  *binary =
-      (struct binary){g_strdup(path), elf, header, .segments = g_array_new(false, false, sizeof(GElf_Phdr)),
-                      .symbol_index = range_index_new()};
+  *binary = (struct binary){g_strdup(path),
+                            elf,
+                            header,
+                            .call_frames = dwarf_getcfi_elf(elf),
+                            .segments = g_array_new(false, false, sizeof(GElf_Phdr)),
+                            .symbol_index = range_index_new()};
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
     g_array_append_val(binary->segments, segment);
@@ -37,6 +40,7 @@ void binary_close(struct binary *binary) {
     debug = binary->debug;
     g_array_unref(binary->symbol_index);
     g_array_unref(binary->segments);
+    dwarf_cfi_end(binary->call_frames);
     elf_end(binary->elf);
     g_free(binary->path);
     g_free(binary);
@@ -235,45 +239,4 @@ const char *binary_symbol_at(const struct binary *binary, uint64_t address) {
     range_index_finish(binary->symbol_index);
   }
   return range_index_find(binary->symbol_index, address);
-}
-
-// Searches .eh_frame_hdr, in the one encoding that linkers write. libdw does not tell a function's extent.
-struct extent binary_function_at(const struct binary *binary, uint64_t address) {
-  static const uint8_t format[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                   DW_EH_PE_datarel | DW_EH_PE_sdata4};
-  struct {
-    uint8_t format[sizeof format];
-    int32_t frames;
-    uint32_t count;
-  } header;
-  struct {
-    int32_t start, description;
-  } row;
-  struct {
-    uint32_t length, common, start, size;
-  } description;
-
-  uint64_t table = binary_segment(binary, PT_GNU_EH_FRAME).p_vaddr;
-  size_t size = 0;
-  const uint8_t *bytes = binary_bytes(binary, table, &size);
-  if (size < sizeof header || memcmp(bytes, format, sizeof format) != 0)
-    return (struct extent){0};
-  memcpy(&header, bytes, sizeof header);
-  const uint8_t *rows = bytes + sizeof header;
-  size_t low = 0; // ends after the last row that starts at or below the address
-  for (size_t high = MIN(header.count, (size - sizeof header) / sizeof row); low < high;) {
-    size_t middle = low + (high - low) / 2;
-    memcpy(&row, rows + middle * sizeof row, sizeof row);
-    if (address < table + row.start)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  if (!low)
-    return (struct extent){0};
-  memcpy(&row, rows + (low - 1) * sizeof row, sizeof row);
-  bool is_within = binary_read(binary, table + row.description, &description, sizeof description) &&
-                   address - (table + row.start) < description.size;
-  return is_within ? (struct extent){table + row.start, table + row.start + description.size}
-                   : (struct extent){0};
 }

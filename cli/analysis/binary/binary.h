@@ -9,9 +9,10 @@ struct binary {
   char *path;
   Elf *elf;
   GElf_Ehdr header;
-  struct binary *debug; // its separate debug file, or NULL; closed with it
-  GArray *segments;     // GElf_Phdr
-  GArray *symbol_index; // filled on first use
+  struct binary *debug;            // its separate debug file, or NULL; closed with it
+  struct Dwarf_CFI_s *call_frames; // NULL if it has no unwind tables
+  GArray *segments;                // GElf_Phdr
+  GArray *symbol_index;            // filled on first use
 };
 
 // NULL if the file cannot be read or is not ELF. Keeps no descriptor, as a test suite can have more programs
@@ -70,6 +71,3 @@ typedef void symbol_visitor(void *context, const char *name, struct extent code)
 void binary_visit_symbols(const struct binary *binary, symbol_visitor *visit, void *context);
 // The symbol of the function or variable around an address, or NULL.
 const char *binary_symbol_at(const struct binary *binary, uint64_t address);
-
-// The function around an address, from the unwind tables, which stripping leaves. Empty if unknown.
-struct extent binary_function_at(const struct binary *binary, uint64_t address);

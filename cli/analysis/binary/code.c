@@ -4,25 +4,17 @@ enum { MAX_INSTRUCTION_BYTES = 15 };
 
 struct code {
   const struct binary *binary;
-  struct decoder *decoder;
   struct relocations *relocations;
   GHashTable *instructions; // by address
   GHashTable *pointers;     // by the address of a call through a register
+  GHashTable *calls;        // the address of each call, by its return address
 };
 
 struct code *code_new(const struct binary *binary) {
   struct code *code = g_new(struct code, 1);
-  *code = (struct code){binary, decoder_new(), NULL, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                        g_hash_table_new(NULL, NULL)};
+  *code = (struct code){binary, NULL, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                        g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
   return code;
-}
-
-void code_free(struct code *code) {
-  g_hash_table_unref(code->instructions);
-  g_hash_table_unref(code->pointers);
-  g_clear_pointer(&code->relocations, relocations_free);
-  decoder_free(code->decoder);
-  g_free(code);
 }
 
 const struct binary *code_binary(const struct code *code) {
@@ -38,7 +30,7 @@ const struct relocations *code_relocations(struct code *code) {
 bool code_decode(struct code *code, uint64_t address, struct instruction *instruction) {
   size_t size = 0;
   const uint8_t *bytes = binary_bytes(code->binary, address, &size);
-  return decode(code->decoder, bytes, MIN(size, MAX_INSTRUCTION_BYTES), address, instruction);
+  return decode(bytes, MIN(size, MAX_INSTRUCTION_BYTES), address, instruction);
 }
 
 const struct instruction *code_at(struct code *code, uint64_t address) {
@@ -61,8 +53,9 @@ static uint64_t pointer_of_plt_entry(struct code *code, uint64_t address) {
                                                                                       : 0;
 }
 
-// Notes for each call through a register where the instructions above it have last loaded that from.
-static void index_pointers(struct code *code, struct extent function) {
+// Notes each call, and for one through a register, where the instructions above it have last loaded that
+// from.
+static void index_calls(struct code *code, struct extent function) {
   uint64_t pointers[REGISTER_COUNT] = {0};
   struct instruction at = {.next = function.start};
   while (at.next < MIN(function.end, function.start + MAX_FUNCTION_BYTES) &&
@@ -71,12 +64,24 @@ static void index_pointers(struct code *code, struct extent function) {
     if (is_register && at.operation == OP_CALL)
       g_hash_table_insert(code->pointers, GSIZE_TO_POINTER(at.address),
                           GSIZE_TO_POINTER(pointers[at.target.base]));
-    else if (is_register && at.operation < OP_COMPARE && at.operation != OP_PUSH && at.operation != OP_POP)
+    else if (is_register && instruction_writes_target(&at) && at.operation != OP_POP)
       pointers[at.target.base] =
           at.operation == OP_MOVE && operand_is_fixed_memory(&at.source) ? at.source.number : 0;
-    if (at.operation == OP_CALL)
+    if (at.operation == OP_CALL) {
+      g_hash_table_insert(code->calls, GSIZE_TO_POINTER(at.next), GSIZE_TO_POINTER(at.address));
       pointers[RAX] = 0;
+    }
   }
+}
+
+const struct instruction *code_call_before(struct code *code, uint64_t return_address) {
+  void *key = GSIZE_TO_POINTER(return_address);
+  if (!g_hash_table_contains(code->calls, key)) {
+    g_hash_table_insert(code->calls, key, NULL);
+    index_calls(code, binary_function_at(code->binary, return_address - 1));
+  }
+  uint64_t address = GPOINTER_TO_SIZE(g_hash_table_lookup(code->calls, key));
+  return address ? code_at(code, address) : NULL;
 }
 
 uint64_t code_pointer_of(struct code *code, const struct instruction *branch) {
@@ -88,7 +93,7 @@ uint64_t code_pointer_of(struct code *code, const struct instruction *branch) {
   void *key = GSIZE_TO_POINTER(branch->address);
   if (!g_hash_table_contains(code->pointers, key)) {
     g_hash_table_insert(code->pointers, key, NULL);
-    index_pointers(code, binary_function_at(code->binary, branch->address));
+    index_calls(code, binary_function_at(code->binary, branch->address));
   }
   return GPOINTER_TO_SIZE(g_hash_table_lookup(code->pointers, key));
 }

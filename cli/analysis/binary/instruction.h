@@ -24,16 +24,21 @@ enum cpu_register {
   R14,
   R15,
   FLAGS,
-  REGISTER_COUNT,
+  XMM0,
+  REGISTER_COUNT = XMM0 + 16,
   NO_REGISTER = REGISTER_COUNT,
 };
 
-// As the System V ABI has them.
-static const enum cpu_register argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
-enum { CALLEE_SAVED_REGISTERS = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 };
+// A set of registers has a bit for each. These are as the System V ABI has them.
+#define REGISTER_BIT(name) (UINT64_C(1) << (name))
+#define ALL_REGISTERS (REGISTER_BIT(REGISTER_COUNT) - 1)
+#define PRESERVED_REGISTERS UINT64_C(0xf038) // rbx, rsp, rbp and r12 to r15
+#define RESULT_REGISTERS (REGISTER_BIT(RAX) | REGISTER_BIT(RDX) | REGISTER_BIT(XMM0) | REGISTER_BIT(XMM0 + 1))
+enum { ARGUMENT_REGISTERS = 6, VECTOR_ARGUMENT_REGISTERS = 8 };
+static const enum cpu_register argument_registers[ARGUMENT_REGISTERS] = {RDI, RSI, RDX, RCX, R8, R9};
 
 enum operation {
-  OP_OTHER, // only `reads`, `writes` and a memory operand say what it does
+  OP_OTHER, // only `name`, `reads`, `writes` and a memory operand say what it does
   OP_NOTHING,
   OP_MOVE,
   OP_MOVE_SIGNED,
@@ -43,6 +48,9 @@ enum operation {
   OP_PUSH,
   OP_POP,
   OP_LEAVE,
+  OP_COPY, // rep movs
+  OP_FILL, // rep stos
+  OP_NOT,
   OP_ADD,
   OP_ADD_CARRY,
   OP_SUBTRACT,
@@ -57,7 +65,7 @@ enum operation {
   OP_COMPARE,
   OP_TEST,
   OP_TEST_BIT,
-  OP_JUMP, // from here on, they do not simply go on to the next instruction
+  OP_JUMP,
   OP_JUMP_IF,
   OP_CALL,
   OP_RETURN,
@@ -84,22 +92,27 @@ struct operand {
   uint8_t kind, size;
   uint8_t base; // also the register of OPERAND_REGISTER
   uint8_t index, scale;
+  bool is_relative;     // to rip, so that it moves with the binary
+  bool is_thread_local; // relative to fs or gs
 };
 
 struct instruction {
   uint64_t address, next;
   uint8_t operation, condition;
-  uint32_t reads, writes;        // of OP_OTHER: a bit for each enum cpu_register
+  uint32_t name;                 // of OP_OTHER: equal where the mnemonic and the immediates are
+  uint64_t reads, writes;        // of OP_OTHER: sets of registers
   struct operand target, source; // the only operand of a jump, call or push is its target
 };
 
-struct decoder *decoder_new(void);
-void decoder_free(struct decoder *decoder);
 // False if the bytes are no instruction.
-bool decode(struct decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
-            struct instruction *instruction);
+bool decode(const uint8_t *bytes, size_t size, uint64_t address, struct instruction *instruction);
+
+// Whether it may go elsewhere than to the next instruction.
+bool instruction_transfers_control(const struct instruction *instruction);
+bool instruction_writes_target(const struct instruction *instruction);
 
 // Whether it is memory at an address that the instruction alone gives, as `number`.
 static inline bool operand_is_fixed_memory(const struct operand *operand) {
-  return operand->kind == OPERAND_MEMORY && operand->base == NO_REGISTER && operand->index == NO_REGISTER;
+  return operand->kind == OPERAND_MEMORY && operand->base == NO_REGISTER && operand->index == NO_REGISTER &&
+         !operand->is_thread_local;
 }

@@ -28,7 +28,8 @@ static void add_rows(GArray *rows, Elf *elf, Elf_Data *entries, Elf_Scn *symbol_
     GElf_Sym symbol;
     if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE)
       row.pointer.address = entry.r_addend;
-    else if (GELF_R_SYM(entry.r_info) && gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
+    else if (GELF_R_TYPE(entry.r_info) != R_X86_64_COPY && GELF_R_SYM(entry.r_info) &&
+             gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
       row.pointer = (struct pointer){symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value + entry.r_addend,
                                      elf_strptr(elf, table.sh_link, symbol.st_name)};
     g_array_append_val(rows, row);
@@ -47,18 +48,20 @@ struct relocations *relocations_new(const struct binary *binary) {
   return relocations;
 }
 
-void relocations_free(struct relocations *relocations) {
-  g_array_unref(relocations->rows);
-  g_free(relocations);
+static const struct row *find_row(const struct relocations *relocations, uint64_t place) {
+  const GArray *rows = relocations->rows;
+  struct row key = {.place = place};
+  return rows->len ? bsearch(&key, rows->data, rows->len, sizeof key, compare_rows) : NULL;
+}
+
+bool relocations_has(const struct relocations *relocations, uint64_t place) {
+  const struct row *row = find_row(relocations, place);
+  return row && (row->pointer.address || row->pointer.symbol);
 }
 
 struct pointer relocations_pointer_at(const struct relocations *relocations, uint64_t place) {
-  const GArray *rows = relocations->rows;
-  struct row plain = {.place = place};
-  const struct row *row =
-      rows->len ? bsearch(&plain, rows->data, rows->len, sizeof plain, compare_rows) : NULL;
-  if (row)
-    return row->pointer;
-  binary_read(relocations->binary, place, &plain.pointer.address, sizeof plain.pointer.address);
-  return plain.pointer;
+  const struct row *row = find_row(relocations, place);
+  struct pointer plain = {0};
+  binary_read(relocations->binary, place, &plain.address, sizeof plain.address);
+  return row ? row->pointer : plain;
 }

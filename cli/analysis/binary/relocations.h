@@ -9,7 +9,8 @@ struct pointer {
 };
 
 struct relocations *relocations_new(const struct binary *binary);
-void relocations_free(struct relocations *relocations);
 
+// Whether the loader writes a pointer there of which more is known than that.
+bool relocations_has(const struct relocations *relocations, uint64_t place);
 // Where nothing is relocated, this is the word in the file.
 struct pointer relocations_pointer_at(const struct relocations *relocations, uint64_t place);

@@ -2,7 +2,8 @@
 
 #include "cli/analysis/binary/cxx_names.h"
 #include "cli/analysis/binary/range_index.h"
-#include "cli/intern.h"
+#include "cli/analysis/binary/unwind_tables.h"
+#include "cli/text.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -26,19 +27,13 @@ struct unit {
 struct scope {
   Dwarf_Die die;
   struct scope *inlined_into;
+  GArray *variables; // of a function, with those inlined into it; made on first use
 };
 
 static void index_ranges(GArray *index, Dwarf_Die *die, const void *value) {
   Dwarf_Addr base = 0, start = 0, end = 0;
   for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
     range_index_add(index, start, end, value);
-}
-
-static void free_unit(void *data) {
-  struct unit *unit = data;
-  g_clear_pointer(&unit->scope_index, g_array_unref);
-  g_clear_pointer(&unit->scopes, g_ptr_array_unref);
-  g_free(unit);
 }
 
 // dwarf_addrdie needs .debug_aranges, which clang does not write.
@@ -60,23 +55,16 @@ struct symbols *symbols_new(const struct binary *binary) {
   symbols->binary = binary;
   symbols->dwarf = dwarf_begin_elf(binary->debug ? binary->debug->elf : binary->elf, DWARF_C_READ, NULL);
   symbols->unit_index = range_index_new();
-  symbols->units = g_ptr_array_new_with_free_func(free_unit);
+  symbols->units = g_ptr_array_new();
   if (symbols->dwarf)
     index_units(symbols);
   range_index_finish(symbols->unit_index);
   return symbols;
 }
 
-void symbols_free(struct symbols *symbols) {
-  g_ptr_array_unref(symbols->units);
-  g_array_unref(symbols->unit_index);
-  dwarf_end(symbols->dwarf);
-  g_free(symbols);
-}
-
 static void index_scopes(struct unit *unit) {
   unit->scope_index = range_index_new();
-  unit->scopes = g_ptr_array_new_with_free_func(g_free);
+  unit->scopes = g_ptr_array_new();
   // Entries whose children are still to be visited, each with the scope that those lie in.
   g_autoptr(GArray) parents = g_array_new(false, false, sizeof(struct scope));
   g_array_append_vals(parents, &(struct scope){.die = unit->tree}, 1);
@@ -85,12 +73,12 @@ static void index_scopes(struct unit *unit) {
     g_array_set_size(parents, parents->len - 1);
     Dwarf_Die die;
     for (int ended = dwarf_child(&parent.die, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
-      struct scope child = {die, parent.inlined_into};
+      struct scope child = {die, .inlined_into = parent.inlined_into};
       int tag = dwarf_tag(&die);
       bool has_code = dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges);
       if (has_code && (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)) {
         struct scope *scope = g_new(struct scope, 1);
-        *scope = (struct scope){die, tag == DW_TAG_subprogram ? NULL : parent.inlined_into};
+        *scope = (struct scope){die, .inlined_into = tag == DW_TAG_subprogram ? NULL : parent.inlined_into};
         g_ptr_array_add(unit->scopes, scope);
         index_ranges(unit->scope_index, &die, scope);
         child.inlined_into = scope;
@@ -100,6 +88,12 @@ static void index_scopes(struct unit *unit) {
     }
   }
   range_index_finish(unit->scope_index);
+}
+
+static struct scope *scope_at(struct unit *unit, uint64_t address) {
+  if (unit && !unit->scope_index)
+    index_scopes(unit);
+  return unit ? range_index_find(unit->scope_index, address) : NULL;
 }
 
 static const char *text_attribute(Dwarf_Die *die, unsigned name) {
@@ -149,7 +143,8 @@ static const char *function_name(struct scope *scope, const char *symbol) {
   const char *name = scope ? text_attribute(&scope->die, DW_AT_linkage_name) : NULL;
   if (!name)
     name = symbol;
-  if (!name && scope)
+  // Nothing here demangles the names that Rust starts with _R.
+  if (scope && (!name || g_str_has_prefix(name, "_R")))
     name = text_attribute(&scope->die, DW_AT_name);
   return name ? short_function_name(name) : NULL;
 }
@@ -174,12 +169,9 @@ static void add_position(GArray *positions, struct source_position position, str
 GArray *symbols_look_up(struct symbols *symbols, uint64_t address) {
   GArray *positions = g_array_new(false, false, sizeof(struct source_position));
   struct source_position position = {0};
-  struct scope *scope = NULL;
   struct unit *unit = range_index_find(symbols->unit_index, address);
+  struct scope *scope = scope_at(unit, address);
   if (unit) {
-    if (!unit->scope_index)
-      index_scopes(unit);
-    scope = range_index_find(unit->scope_index, address);
     Dwarf_Line *line = dwarf_getsrc_die(&unit->lines, address);
     if (line && !dwarf_lineno(line, &position.line))
       position.file = source_path(unit, dwarf_linesrc(line, NULL, NULL));
@@ -190,4 +182,58 @@ GArray *symbols_look_up(struct symbols *symbols, uint64_t address) {
   }
   add_position(positions, position, scope, binary_symbol_at(symbols->binary, address));
   return positions;
+}
+
+// NULL unless the attribute is one operation that holds throughout.
+static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op *operations = NULL;
+  size_t count = 0;
+  return dwarf_attr(die, name, &attribute) && !dwarf_getlocation(&attribute, &operations, &count) &&
+                 count == 1
+             ? operations
+             : NULL;
+}
+
+static void add_variable(GArray *variables, Dwarf_Die *die, int64_t frame_base) {
+  const Dwarf_Op *location = only_operation(die, DW_AT_location);
+  Dwarf_Attribute attribute;
+  Dwarf_Die type;
+  Dwarf_Word size = 0;
+  if (!location || location->atom != DW_OP_fbreg)
+    return;
+  if (dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &type) &&
+      dwarf_aggregate_size(&type, &size))
+    size = 0;
+  g_array_append_vals(variables, &(struct variable){frame_base + (int64_t)location->number, size}, 1);
+}
+
+static GArray *list_variables(const struct binary *binary, Dwarf_Die *function, uint64_t address) {
+  GArray *variables = g_array_new(false, false, sizeof(struct variable));
+  const Dwarf_Op *base = only_operation(function, DW_AT_frame_base);
+  struct frame_rule rule = binary_frame_rule_at(binary, address);
+  bool is_from_top = base && base->atom == DW_OP_call_frame_cfa;
+  if (!is_from_top &&
+      !(base && rule.is_known && base->atom == (rule.counts_from_rbp ? DW_OP_reg6 : DW_OP_reg7)))
+    return variables;
+  g_autoptr(GArray) parents = g_array_append_vals(g_array_new(false, false, sizeof(Dwarf_Die)), function, 1);
+  for (guint i = 0; i < parents->len; i++) {
+    Dwarf_Die die;
+    for (int ended = dwarf_child(&g_array_index(parents, Dwarf_Die, i), &die); !ended;
+         ended = dwarf_siblingof(&die, &die))
+      if (dwarf_tag(&die) == DW_TAG_lexical_block || dwarf_tag(&die) == DW_TAG_inlined_subroutine)
+        g_array_append_val(parents, die);
+      else
+        add_variable(variables, &die, is_from_top ? 0 : -rule.offset);
+  }
+  return variables;
+}
+
+const GArray *symbols_variables(struct symbols *symbols, uint64_t address) {
+  struct scope *scope = scope_at(range_index_find(symbols->unit_index, address), address);
+  while (scope && scope->inlined_into)
+    scope = scope->inlined_into;
+  if (scope && !scope->variables)
+    scope->variables = list_variables(symbols->binary, &scope->die, address);
+  return scope ? scope->variables : NULL;
 }

@@ -13,7 +13,14 @@ struct source_position {
 };
 
 struct symbols *symbols_new(const struct binary *binary);
-void symbols_free(struct symbols *symbols);
 
 // At least one struct source_position: the inlined functions, innermost first, then the one that holds them.
 GArray *symbols_look_up(struct symbols *symbols, uint64_t address);
+
+struct variable {
+  int64_t offset; // from the top of its function's frame
+  uint64_t size;  // 0 if unknown
+};
+
+// The struct variable on the stack of the function around an address. NULL without debug information.
+const GArray *symbols_variables(struct symbols *symbols, uint64_t address);

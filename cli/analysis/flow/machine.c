@@ -1,299 +1,389 @@
 #include "cli/analysis/flow/machine.h"
 
+#include "common/hash.h"
+
 #include <string.h>
 
-// How far an index that is not known may reach into an array on the stack.
-enum { MAX_ARRAY_BYTES = 256 };
+#define STACK_BOTTOM (STACK_TOP - (16 << 20))
+// While a callee runs, its caller's registers wait here, where no pointer leads.
+#define SAVED_REGISTERS (EXCEPTION_OBJECT + EXCEPTION_BYTES)
 
-static bool overlaps(const struct cell *cell, uint64_t address, uint64_t size) {
-  return cell->address - address < size || address - cell->address < cell->size;
-}
-
-static void remove_cell(struct machine *machine, unsigned index) {
-  struct cell *cell = &machine->cells[index];
-  memmove(cell, cell + 1, (--machine->cell_count - index) * sizeof *cell);
-}
-
-static int find_cell(const struct machine *machine, uint64_t address) {
-  for (unsigned i = 0; i < machine->cell_count; i++)
-    if (machine->cells[i].address == address)
-      return (int)i;
-  return -1;
-}
-
-static bool add_cell(struct machine *machine, struct cell cell) {
-  if (cell.value.kind == VALUE_UNKNOWN && !cell.value.marks)
-    return true;
-  for (unsigned i = 0; machine->cell_count == MAX_CELLS && i < MAX_CELLS; i++)
-    if (!(machine->cells[i].value.marks & FROM_RESULT))
-      remove_cell(machine, i);
-  if (machine->cell_count == MAX_CELLS)
-    return false;
-  machine->cells[machine->cell_count++] = cell;
-  return true;
-}
-
-bool machine_store(struct machine *machine, uint64_t address, uint64_t size, struct value value) {
-  for (unsigned i = machine->cell_count; i--;)
-    if (machine->cells[i].address - address < size)
-      remove_cell(machine, i);
-    else if (overlaps(&machine->cells[i], address, size))
-      machine->cells[i].value = unknown_value(machine->cells[i].value.marks);
-  return add_cell(machine, (struct cell){address, size, value});
-}
-
-unsigned machine_marks_behind(const struct machine *machine, struct value value, uint64_t reach) {
-  unsigned marks = value.marks;
-  if (value.kind == VALUE_ON_STACK_FROM)
-    reach += MAX_ARRAY_BYTES;
-  for (unsigned i = 0; value_is_on_stack(value) && i < machine->cell_count; i++)
-    if (overlaps(&machine->cells[i], value.number, reach) &&
-        !(machine->cells[i].value.marks & MAY_BE_PADDING))
-      marks |= machine->cells[i].value.marks;
-  return marks;
-}
-
-unsigned machine_marks(const struct machine *machine, bool with_cells) {
-  unsigned marks = 0;
+struct machine machine_new(struct code_address function) {
+  struct machine machine = {.memory = g_array_new(false, false, sizeof(struct memory_line)),
+                            .escaped = g_array_new(false, false, sizeof(struct extent)),
+                            .epoch = function.address,
+                            .frames = {{function, STACK_TOP}}};
   for (int i = 0; i < REGISTER_COUNT; i++)
-    marks |= machine->registers[i].marks;
-  for (unsigned i = 0; with_cells && i < machine->cell_count; i++)
-    marks |= machine->cells[i].value.marks;
-  return marks;
+    if (!(PRESERVED_REGISTERS & REGISTER_BIT(i)))
+      machine.registers[i] = value_of_symbol(hash_word(function.address, i), 0);
+  machine.registers[RSP] = value_of_number(STACK_TOP - 8);
+  return machine;
 }
 
-void machine_forget(struct machine *machine, struct extent range) {
-  for (unsigned i = machine->cell_count; i--;) {
-    const struct cell *cell = &machine->cells[i];
-    if (cell->value.kind == VALUE_NUMBER && !cell->value.marks && extent_holds(range, cell->address))
-      remove_cell(machine, i);
+static GArray *copy_array(GArray *array) {
+  GArray *copy = g_array_sized_new(false, false, g_array_get_element_size(array), array->len);
+  return g_array_append_vals(copy, array->data, array->len);
+}
+
+struct machine machine_copy(const struct machine *machine) {
+  struct machine copy = *machine;
+  copy.memory = copy_array(machine->memory);
+  copy.escaped = copy_array(machine->escaped);
+  return copy;
+}
+
+void machine_clear(struct machine *machine) {
+  g_clear_pointer(&machine->memory, g_array_unref);
+  g_clear_pointer(&machine->escaped, g_array_unref);
+}
+
+void machine_go_to(struct machine *machine, uint64_t address) {
+  machine->frames[machine->depth].next.address = address;
+}
+
+uint64_t machine_position(const struct machine *machine) {
+  uint64_t hash = hash_word(HASH_SEED, machine->recorded);
+  for (unsigned i = 0; i <= machine->depth; i++)
+    hash = hash_word(hash, machine->frames[i].next.address);
+  return hash;
+}
+
+uint64_t private_address(const struct value *value) {
+  uint64_t address = 0;
+  return value_is_number(value, 8, &address) && address >= STACK_BOTTOM && address < SAVED_REGISTERS ? address
+                                                                                                     : 0;
+}
+
+uint64_t machine_stack_pointer(const struct machine *machine) {
+  return private_address(&machine->registers[RSP]);
+}
+
+static struct memory_line *line_of(const struct machine *machine, guint index) {
+  return &g_array_index(machine->memory, struct memory_line, index);
+}
+
+// The first line that ends above the address.
+static guint line_index(const struct machine *machine, uint64_t address) {
+  guint low = 0;
+  for (guint high = machine->memory->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+    if (line_of(machine, middle)->address + VALUE_BYTES <= address)
+      low = middle + 1;
+    else
+      high = middle;
   }
+  return low;
 }
 
-void machine_unmark(struct machine *machine, unsigned marks) {
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    if (machine->registers[i].marks & marks)
-      machine->registers[i] = unknown_value(0);
-  for (unsigned i = machine->cell_count; i--;)
-    if (machine->cells[i].value.marks & marks)
-      remove_cell(machine, i);
+static struct memory_line *find_line(const struct machine *machine, uint64_t address) {
+  guint index = line_index(machine, address);
+  return index < machine->memory->len && line_of(machine, index)->address <= address ? line_of(machine, index)
+                                                                                     : NULL;
 }
 
-void machine_return(struct machine *machine, struct value result) {
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    if (i != RSP && !(CALLEE_SAVED_REGISTERS & 1U << i))
-      machine->registers[i] = unknown_value(0);
-  machine->registers[RAX] = result;
-  machine->written = 0;
-  machine_unmark(machine, MAY_BE_PADDING);
+static struct memory_line *need_line(struct machine *machine, uint64_t address) {
+  if (!find_line(machine, address))
+    g_array_insert_vals(machine->memory, line_index(machine, address),
+                        &(struct memory_line){.address = address - address % VALUE_BYTES}, 1);
+  return find_line(machine, address);
 }
 
-static bool join_into(struct value *value, struct value other) {
-  struct value old = *value;
-  *value = value_join(old, other);
-  return value->kind != old.kind || value->size != old.size || value->marks != old.marks;
+uint32_t machine_byte(const struct machine *machine, uint64_t address) {
+  const struct memory_line *line = find_line(machine, address);
+  return line ? line->value.bytes[address % VALUE_BYTES] : BYTE_UNDEFINED;
 }
 
-bool machine_join(struct machine *machine, const struct machine *other) {
-  bool changed = other->written & ~machine->written;
-  machine->written |= other->written;
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    changed |= join_into(&machine->registers[i], other->registers[i]);
-  for (unsigned i = machine->cell_count; i--;) {
-    struct value *value = &machine->cells[i].value;
-    int twin = find_cell(other, machine->cells[i].address);
-    changed |= join_into(value, twin < 0 ? unknown_value(0) : other->cells[twin].value);
-    if (value->kind == VALUE_UNKNOWN && !value->marks)
-      remove_cell(machine, i);
+struct value machine_load(const struct machine *machine, uint64_t address, unsigned size) {
+  struct value value = value_of_number(0);
+  const struct memory_line *line = NULL;
+  for (unsigned i = 0; i < size; i++, address++) {
+    line = i && address % VALUE_BYTES ? line : find_line(machine, address);
+    uint32_t byte = line ? line->value.bytes[address % VALUE_BYTES] : BYTE_UNDEFINED;
+    value.bytes[i] = byte ? byte : byte_of_symbol(hash_word(machine->epoch, address), 0);
   }
-  for (const struct cell *cell = other->cells; cell < other->cells + other->cell_count; cell++)
-    if (cell->value.marks && find_cell(machine, cell->address) < 0)
-      changed |=
-          add_cell(machine, (struct cell){cell->address, cell->size, unknown_value(cell->value.marks)});
-  return changed;
-}
-
-static struct value address_of(const struct machine *machine, const struct operand *operand, unsigned size) {
-  struct value address = number_value(operand->number, size, 0), flags = {0};
-  if (operand->index != NO_REGISTER) {
-    struct value scaled = value_cut(machine->registers[operand->index], size);
-    if (operand->scale > 1)
-      scaled = value_compute(OP_SHIFT_LEFT, scaled, number_value(g_bit_nth_lsf(operand->scale, -1), size, 0),
-                             size, &flags);
-    address = value_compute(OP_ADD, scaled, address, size, &flags);
-  }
-  if (operand->base == NO_REGISTER)
-    return address;
-  struct value base = value_cut(machine->registers[operand->base], size);
-  if (value_is_on_stack(base) && address.kind == VALUE_UNKNOWN)
-    base.number += operand->number;
-  return value_compute(OP_ADD, base, address, size, &flags);
-}
-
-static struct value load(const struct machine *machine, const struct binary *binary, struct value address,
-                         unsigned size) {
-  uint64_t constant = 0;
-  if (address.kind == VALUE_NUMBER && size <= sizeof constant && binary_is_constant(binary, address.number) &&
-      binary_read(binary, address.number, &constant, size))
-    return number_value(constant, size, address.marks);
-  int index = address.kind == VALUE_ON_STACK ? find_cell(machine, address.number) : -1;
-  if (index < 0 || machine->cells[index].size < size)
-    return unknown_value(machine_marks_behind(machine, address, size));
-  struct value value = value_cut(machine->cells[index].value, size);
-  value.marks |= address.marks;
   return value;
 }
 
-struct value machine_read(const struct machine *machine, const struct binary *binary,
-                          const struct operand *operand) {
-  switch (operand->kind) {
-  case OPERAND_REGISTER: return value_cut(machine->registers[operand->base], operand->size);
-  case OPERAND_NUMBER: return number_value(operand->number, 8, 0);
-  case OPERAND_MEMORY: return load(machine, binary, address_of(machine, operand, 8), operand->size);
-  default: return unknown_value(0);
+void machine_store(struct machine *machine, uint64_t address, unsigned size, const struct value *value) {
+  struct memory_line *line = NULL;
+  for (unsigned i = 0; i < size; i++, address++) {
+    line = i && address % VALUE_BYTES ? line : need_line(machine, address);
+    line->value.bytes[address % VALUE_BYTES] = value->bytes[i % VALUE_BYTES];
   }
 }
 
-static void escape(const struct machine *machine, struct value value, struct effect *effect) {
-  effect->escaped = value;
-  effect->escaped.marks = machine_marks_behind(machine, value, 1);
+void machine_erase(struct machine *machine, struct extent range) {
+  for (guint i = line_index(machine, range.start);
+       i < machine->memory->len && line_of(machine, i)->address < range.end;) {
+    struct memory_line *line = line_of(machine, i);
+    for (int byte = 0; byte < VALUE_BYTES; byte++)
+      if (extent_holds(range, line->address + byte))
+        line->value.bytes[byte] = BYTE_UNDEFINED;
+    if (memcmp(&line->value, &(struct value){0}, sizeof line->value))
+      i++;
+    else
+      g_array_remove_index(machine->memory, i);
+  }
 }
 
-static void store(struct machine *machine, struct value address, unsigned size, struct value value,
-                  struct effect *effect) {
-  effect->stored_at = address;
-  if (address.kind == VALUE_ON_STACK && address.number == machine->registers[RSP].number)
-    machine->written |= 1U << RSP;
-  if (address.kind == VALUE_ON_STACK_FROM)
-    machine_forget(machine, (struct extent){address.number, address.number + MAX_ARRAY_BYTES});
-  value.marks |= address.marks & FROM_RESULT;
-  if (address.kind != VALUE_ON_STACK || !machine_store(machine, address.number, size, value))
-    escape(machine, value, effect);
+// Without a variable of its own, an address reaches up to the next variable, or to the top of its frame.
+struct extent machine_object_at(const struct machine *machine, uint64_t address, bool *is_exact) {
+  *is_exact = false;
+  if (address >= STACK_TOP)
+    return (struct extent){address, address < EXCEPTION_OBJECT ? EXCEPTION_OBJECT : SAVED_REGISTERS};
+  const struct call_frame *frame = machine_frame(machine);
+  while (frame > machine->frames && frame->top <= address)
+    frame--;
+  const GArray *variables = symbols_variables(frame->next.program->symbols, frame->next.address - 1);
+  struct extent around = {address, address}, up_to_next = {address, frame->top};
+  for (guint i = 0; variables && i < variables->len; i++) {
+    struct variable variable = g_array_index(variables, struct variable, i);
+    uint64_t start = frame->top + variable.offset;
+    if (address - start < variable.size)
+      around.end = MAX(around.end, start + variable.size);
+    else if (start > address)
+      up_to_next.end = MIN(up_to_next.end, start);
+  }
+  *is_exact = around.end > address;
+  return *is_exact ? around : up_to_next;
 }
 
-// Compilers never keep part of a result, so a write to al ends what eax held, unless that was a constant.
-static void write_register(struct machine *machine, unsigned name, unsigned size, struct value value) {
-  struct value old = machine->registers[name];
-  if (size == 4)
-    value = value_extend(value, 8, false);
-  else if (size < 4 && value.kind == VALUE_NUMBER && old.kind == VALUE_NUMBER && !old.marks &&
-           old.size > size)
-    value = number_value(old.number >> 8 * size << 8 * size | value.number, old.size, value.marks);
-  machine->registers[name] = value;
-  machine->written |= 1U << name;
+static bool add_escape(struct machine *machine, struct extent object) {
+  for (guint i = 0; i < machine->escaped->len; i++) {
+    struct extent known = g_array_index(machine->escaped, struct extent, i);
+    if (known.start <= object.start && object.end <= known.end)
+      return false;
+  }
+  g_array_append_val(machine->escaped, object);
+  return true;
 }
 
-static void write_operand(struct machine *machine, const struct operand *operand, struct value value,
-                          struct effect *effect) {
-  value = value_cut(value, operand->size);
-  if (operand->kind == OPERAND_REGISTER)
-    write_register(machine, operand->base, operand->size, value);
-  else if (operand->kind == OPERAND_MEMORY)
-    store(machine, address_of(machine, operand, 8), operand->size, value, effect);
+void machine_escape(struct machine *machine, const struct value *value) {
+  uint64_t address = private_address(value);
+  if (address)
+    add_escape(machine, machine_object_at(machine, address, &(bool){false}));
+}
+
+static struct value half_of(const struct value *value, int half) {
+  struct value part = *value;
+  memcpy(part.bytes, value->bytes + 8 * half, sizeof part.bytes / 2);
+  return part;
+}
+
+void machine_spread_escapes(struct machine *machine) {
+  for (guint next = 0; next < machine->escaped->len; next++) {
+    struct extent range = g_array_index(machine->escaped, struct extent, next);
+    for (guint i = line_index(machine, range.start);
+         i < machine->memory->len && line_of(machine, i)->address < range.end; i++)
+      for (int half = 0; half < 2; half++) {
+        struct value word = half_of(&line_of(machine, i)->value, half);
+        if (extent_holds(range, line_of(machine, i)->address + 8 * (uint64_t)half))
+          machine_escape(machine, &word);
+      }
+  }
+}
+
+void machine_clobber(struct machine *machine, uint64_t kept) {
+  for (int i = 0; i < REGISTER_COUNT; i++)
+    if (!((PRESERVED_REGISTERS | kept) & REGISTER_BIT(i)))
+      machine->registers[i] = (struct value){0};
+  machine->frames[machine->depth].clobbered |= ~kept;
+  machine->fresh_registers = machine->fresh_words = 0;
+}
+
+static uint64_t saved_register(const struct machine *machine, int name) {
+  return SAVED_REGISTERS + ((uint64_t)machine->depth * FLAGS + name) * 8;
+}
+
+// A callee only saves and restores these, so it need not see what they hold.
+bool machine_enter(struct machine *machine, struct code_address function) {
+  uint64_t top = machine_stack_pointer(machine);
+  if (!top || machine->depth + 1 == MAX_CALL_FRAMES)
+    return false;
+  machine->frames[++machine->depth] = (struct call_frame){function, .top = top};
+  machine->entered++;
+  for (int i = 0; i < FLAGS; i++)
+    if (PRESERVED_REGISTERS & REGISTER_BIT(i)) {
+      machine_store(machine, saved_register(machine, i), 8, &machine->registers[i]);
+      machine->registers[i] = (struct value){0};
+    }
+  machine->registers[RSP] = value_of_number(top - 8);
+  machine_erase(machine, (struct extent){0, top});
+  machine->fresh_words = 0;
+  return true;
+}
+
+// gcc keeps values across a call in the registers that it knows the callee to leave alone.
+void machine_leave(struct machine *machine) {
+  struct call_frame callee = *machine_frame(machine);
+  for (int i = 0; i < FLAGS; i++)
+    if (PRESERVED_REGISTERS & REGISTER_BIT(i))
+      machine->registers[i] = machine_load(machine, saved_register(machine, i), 8);
+  machine_erase(machine, (struct extent){saved_register(machine, 0), UINT64_MAX});
+  machine_erase(machine, (struct extent){0, callee.top});
+  for (guint i = machine->escaped->len; i--;)
+    if (g_array_index(machine->escaped, struct extent, i).start < callee.top)
+      g_array_remove_index_fast(machine->escaped, i);
+  machine->depth--;
+  if (machine->entered)
+    machine->entered--;
   else
-    escape(machine, value, effect);
+    machine->recorded++;
+  machine_clobber(machine, (~callee.clobbered | RESULT_REGISTERS) & ~REGISTER_BIT(FLAGS));
+  machine->frames[machine->depth].clobbered |= callee.clobbered;
 }
 
-static struct value pop(struct machine *machine, const struct binary *binary) {
-  struct value *top = &machine->registers[RSP];
-  struct value value = load(machine, binary, *top, 8);
-  if (top->kind == VALUE_ON_STACK) {
-    machine_store(machine, top->number, 8, unknown_value(0));
-    top->number += 8;
+static bool lines_differ(const struct machine *one, const struct machine *other, struct extent range,
+                         bool ignores_copies) {
+  static const struct value unwritten;
+  for (guint i = line_index(one, range.start); i < one->memory->len && line_of(one, i)->address < range.end;
+       i++) {
+    const struct memory_line *line = line_of(one, i), *twin = find_line(other, line->address);
+    const struct value *others = twin ? &twin->value : &unwritten;
+    if (!memcmp(&line->value, others, sizeof *others))
+      continue;
+    for (int byte = 0; byte < VALUE_BYTES; byte++) {
+      uint32_t a = line->value.bytes[byte], b = others->bytes[byte];
+      if (extent_holds(range, line->address + byte) &&
+          (bytes_differ(a, b, ignores_copies) || (a > BYTE_INSTRUMENTATION && b == BYTE_UNDEFINED)))
+        return true;
+    }
   }
-  return value;
+  return false;
 }
 
-static void execute_other(struct machine *machine, const struct instruction *instruction,
-                          struct effect *effect) {
+bool machines_differ_at(const struct machine *one, const struct machine *other, struct extent range,
+                        bool ignores_copies) {
+  return one != other &&
+         (lines_differ(one, other, range, ignores_copies) || lines_differ(other, one, range, ignores_copies));
+}
+
+bool machines_depend_at(const struct machine *one, const struct machine *other, struct extent range) {
+  for (guint i = line_index(one, range.start); i < one->memory->len && line_of(one, i)->address < range.end;
+       i++)
+    for (int byte = 0; byte < VALUE_BYTES; byte++)
+      if (extent_holds(range, line_of(one, i)->address + byte) &&
+          byte_is_marked(line_of(one, i)->value.bytes[byte]))
+        return true;
+  return machines_differ_at(one, other, range, false);
+}
+
+bool machines_differ(const struct machine *one, const struct machine *other, uint64_t registers) {
   for (int i = 0; i < REGISTER_COUNT; i++)
-    if (instruction->reads & 1U << i)
-      effect->marks |= machine->registers[i].marks;
-  if (instruction->target.kind == OPERAND_MEMORY)
-    write_operand(machine, &instruction->target, unknown_value(0), effect);
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    if (instruction->writes & 1U << i)
-      write_register(machine, i, 8, unknown_value(0));
-  effect->escaped = unknown_value(effect->marks);
+    if (registers & REGISTER_BIT(i) &&
+        values_differ(&one->registers[i], &other->registers[i], i < XMM0 ? 8 : VALUE_BYTES, false))
+      return true;
+  return machines_differ_at(one, other, (struct extent){0, UINT64_MAX}, false);
 }
 
-static void execute_arithmetic(struct machine *machine, const struct instruction *instruction,
-                               struct effect *effect) {
-  const struct operand *target = &instruction->target, *source = &instruction->source;
-  enum operation operation = instruction->operation;
-  bool cancels = operation == OP_XOR || operation == OP_SUBTRACT || operation == OP_SUBTRACT_CARRY;
-  if (cancels && target->kind == OPERAND_REGISTER && source->kind == OPERAND_REGISTER &&
-      target->base == source->base)
-    effect->left = effect->right = number_value(0, target->size, 0);
-  effect->right = value_cut(value_extend(effect->right, 8, false), target->size);
-  struct value *flags = &machine->registers[FLAGS];
-  struct value result = value_compute(operation, effect->left, effect->right, target->size, flags);
-  effect->marks = flags->marks;
-  if (operation < OP_COMPARE)
-    write_operand(machine, target, result, effect);
+// The same place in each of the machines that are joined.
+struct join {
+  struct machine *machines;
+  unsigned count;
+  struct value *into[2];
+  const struct value *from[2];
+  bool has_changed;
+};
+
+// A pointer that is lost from sight may be used for anything.
+static void escape_lost_pointers(struct join *join) {
+  for (unsigned world = 0; world < join->count; world++)
+    for (int half = 0; half < 2; half++) {
+      struct value old = half_of(join->into[world], half), new = half_of(join->from[world], half);
+      if (values_differ(&old, &new, 8, false)) {
+        machine_escape(&join->machines[world], &old);
+        machine_escape(&join->machines[world], &new);
+      }
+    }
 }
 
-// Compilers copy and negate a bool with the whole of a register, though only its lowest byte holds it.
-static bool execute_on_bool(struct machine *machine, const struct instruction *instruction,
-                            struct effect *effect) {
-  const struct operand *target = &instruction->target, *source = &instruction->source;
-  bool copies = instruction->operation == OP_MOVE && source->kind == OPERAND_REGISTER && source->size > 1;
-  bool negates = instruction->operation == OP_XOR && source->kind == OPERAND_NUMBER;
-  if (target->kind != OPERAND_REGISTER || target->size == 1 || !(copies || negates))
-    return false;
-  struct value value = machine->registers[copies ? source->base : target->base];
-  if (value.size != 1)
-    return false;
-  if (negates)
-    value = value_compute(OP_XOR, value, number_value(source->number, 1, 0), 1, &machine->registers[FLAGS]);
-  write_register(machine, target->base, 8, value);
-  effect->marks = value.marks;
-  return true;
-}
-
-struct effect machine_execute(struct machine *machine, const struct binary *binary,
-                              const struct instruction *instruction) {
-  const struct operand *target = &instruction->target, *source = &instruction->source;
-  enum operation operation = instruction->operation;
-  struct effect effect = {.left = machine_read(machine, binary, target),
-                          .right = machine_read(machine, binary, source)};
-  struct value condition = value_of_condition(machine->registers[FLAGS], instruction->condition);
-  struct value value = effect.right;
-  if (execute_on_bool(machine, instruction, &effect))
-    return effect;
-  switch (operation) {
-  case OP_NOTHING: return (struct effect){0};
-  case OP_OTHER:
-    effect.marks = effect.right.marks | (target->kind == OPERAND_MEMORY ? effect.left.marks : 0);
-    execute_other(machine, instruction, &effect);
-    return effect;
-  case OP_PUSH:
-    machine->registers[RSP].number -= 8;
-    store(machine, machine->registers[RSP], 8, effect.left, &effect);
-    return effect;
-  case OP_LEAVE:
-    machine->registers[RSP] = machine->registers[RBP];
-    machine->registers[RBP] = pop(machine, binary);
-    return effect;
-  case OP_POP: write_operand(machine, target, pop(machine, binary), &effect); return effect;
-  case OP_MOVE:
-  case OP_MOVE_SIGNED:
-    value = value_extend(value, 8, operation == OP_MOVE_SIGNED);
-    value.marks &= ~MAY_BE_PADDING;
-    break;
-  case OP_ADDRESS:
-    value = source->kind == OPERAND_MEMORY ? address_of(machine, source, target->size) : value;
-    break;
-  case OP_SET_IF: value = condition; break;
-  case OP_MOVE_IF:
-    value = condition.kind != VALUE_NUMBER ? value_join(effect.left, value)
-            : condition.number             ? value
-                                           : effect.left;
-    value.marks |= condition.marks & ~(value.marks & FROM_RESULT ? COMPUTED : 0);
-    break;
-  default: execute_arithmetic(machine, instruction, &effect); return effect;
+static void join_values(struct join *join, uint64_t name, bool is_register) {
+  unsigned last = join->count - 1;
+  if (!memcmp(join->into[0], join->from[0], sizeof(struct value)) &&
+      !memcmp(join->into[last], join->from[last], sizeof(struct value)))
+    return;
+  escape_lost_pointers(join);
+  for (int i = 0; i < VALUE_BYTES; i++) {
+    uint32_t old[2], new[2], marks = 0;
+    bool agree = true;
+    for (unsigned world = 0; world < join->count; world++) {
+      old[world] = join->into[world]->bytes[i];
+      new[world] = join->from[world]->bytes[i];
+      if (old[world] == BYTE_INSTRUMENTATION ? new[world] : is_register && !old[world])
+        old[world] = new[world];
+      if (new[world] == BYTE_INSTRUMENTATION ? old[world] : is_register && !new[world])
+        new[world] = old[world];
+      agree &= !bytes_differ(old[world], new[world], false) && !old[world] == !new[world];
+      marks |= old[world] | new[world];
+    }
+    bool differ = bytes_differ(old[0], old[last], false) || bytes_differ(new[0], new[last], false) ||
+                  (!is_register && (!old[0] != !old[last] || !new[0] != !new[last]));
+    for (unsigned world = 0; world < join->count; world++) {
+      uint32_t joined =
+          agree ? old[world] : byte_of_symbol(hash_word(hash_word(name, i), differ && world), marks);
+      join->has_changed |= join->into[world]->bytes[i] != joined;
+      join->into[world]->bytes[i] = joined;
+    }
   }
-  effect.marks = value.marks;
-  write_operand(machine, target, value, &effect);
-  return effect;
+}
+
+static bool has_same_lines(const struct machine *one, const struct machine *other) {
+  guint index = one->memory->len == other->memory->len ? 0 : G_MAXUINT;
+  while (index < one->memory->len && line_of(one, index)->address == line_of(other, index)->address)
+    index++;
+  return index == one->memory->len;
+}
+
+static void add_lines_of(struct machine *machine, const struct machine *other) {
+  for (guint line = has_same_lines(machine, other) ? G_MAXUINT : 0; line < other->memory->len; line++)
+    need_line(machine, line_of(other, line)->address);
+}
+
+static void join_memory(struct join *join, struct machine *from, uint64_t position) {
+  struct machine *all[] = {join->machines, from, &join->machines[join->count - 1], &from[join->count - 1]};
+  for (unsigned i = 1; i < 2 * join->count; i++)
+    add_lines_of(all[0], all[i]);
+  for (unsigned i = 1; i < 2 * join->count; i++)
+    add_lines_of(all[i], all[0]);
+  for (guint line = 0; line < all[0]->memory->len; line++) {
+    for (unsigned world = 0; world < join->count; world++) {
+      join->into[world] = &line_of(&join->machines[world], line)->value;
+      join->from[world] = &line_of(&from[world], line)->value;
+    }
+    join_values(join, hash_word(position, line_of(all[0], line)->address), false);
+  }
+}
+
+static bool add_bits(uint64_t *set, uint64_t bits) {
+  bool adds = bits & ~*set;
+  *set |= bits;
+  return adds;
+}
+
+bool machines_join(struct machine *into, struct machine *from, unsigned count, uint64_t position) {
+  struct join join = {into, .count = count};
+  for (int i = 0; i <= REGISTER_COUNT; i++) {
+    for (unsigned world = 0; world < count; world++) {
+      join.into[world] = i < REGISTER_COUNT ? &into[world].registers[i] : &into[world].stored_error;
+      join.from[world] = i < REGISTER_COUNT ? &from[world].registers[i] : &from[world].stored_error;
+    }
+    if (i != RSP) // which only alloca makes unequal
+      join_values(&join, hash_word(position, i), true);
+  }
+  join_memory(&join, from, position);
+  for (unsigned world = 0; world < count; world++) {
+    struct machine *machine = &into[world];
+    const struct machine *other = &from[world];
+    for (guint i = 0; i < other->escaped->len; i++)
+      join.has_changed |= add_escape(machine, g_array_index(other->escaped, struct extent, i));
+    if (machine->epoch != other->epoch)
+      machine->epoch = position;
+    if (values_differ(&machine->thrown_type, &other->thrown_type, 8, false))
+      machine->thrown_type = (struct value){0};
+    machine->has_read_elsewhere |= other->has_read_elsewhere;
+    machine->fresh_registers |= other->fresh_registers;
+    machine->frames[machine->depth].clobbered |= machine_frame(other)->clobbered;
+    join.has_changed |= add_bits(&machine->fresh_words, other->fresh_words);
+  }
+  return join.has_changed;
 }

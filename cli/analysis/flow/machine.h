@@ -1,49 +1,93 @@
-// What is known of the registers and the stack at one point of a function, and how instructions change that.
+// What is known of the registers and the private memory at one point of a program. Private memory is the
+// stack and the exception in flight, both at made-up addresses.
 #pragma once
 
-#include "cli/analysis/binary/binary.h"
-#include "cli/analysis/flow/value.h"
+#include "cli/analysis/flow/program.h"
 
-struct cell {
-  uint64_t address, size;
-  struct value value;
+#define STACK_TOP UINT64_C(0x7f0000000000) // of the outermost frame that a machine holds
+#define EXCEPTION_OBJECT (STACK_TOP + 0x8000)
+enum { EXCEPTION_BYTES = 0x1000, MAX_CALL_FRAMES = 20 };
+
+struct call_frame {
+  struct code_address next; // the instruction to execute, which in a caller is the return address
+  uint64_t top;             // rsp before the call that made the frame
+  uint64_t clobbered;       // the registers that its caller cannot count on
+  bool is_tail_called;      // it has taken the place of the function that was called
 };
-
-enum { MAX_CELLS = 48 };
 
 struct machine {
   struct value registers[REGISTER_COUNT];
-  // The registers written since the last call, which may hold the next one's arguments. rsp stands for the
-  // top of the stack too.
-  uint32_t written;
-  unsigned cell_count;
-  struct cell cells[MAX_CELLS]; // the known parts of the stack, oldest first
+  GArray *memory;  // struct memory_line, by rising address
+  GArray *escaped; // struct extent: the private memory that other code may have a pointer to
+  uint64_t epoch;  // names the state of all other memory
+  struct value stored_error, thrown_type;
+
+  struct call_frame frames[MAX_CALL_FRAMES];
+  unsigned depth;   // the index of the running frame
+  unsigned entered; // how many of the frames are not on the recorded stack
+  size_t recorded;  // the index in that stack of the innermost one that is
+
+  uint64_t fresh_registers; // written since the last call and not read, so they are meant for the next
+  uint64_t fresh_words;     // of the stack, by their address in words modulo 64, written since then
+  bool has_read_elsewhere;  // through a pointer that is not known, since the last call
+  struct {
+    uint64_t address, entry_size, last_index;
+  } table; // the last load with an index that is not known, which may be from a jump table
 };
 
-// What an instruction did that the machine does not keep.
-struct effect {
-  uint8_t marks;            // of all that it read
-  struct value escaped;     // what went where it cannot be followed
-  struct value stored_at;   // the address that it wrote to
-  struct value left, right; // what it computed with
+struct memory_line {
+  uint64_t address;
+  struct value value; // BYTE_UNDEFINED where nothing was written
 };
 
-// For operations before OP_JUMP.
-struct effect machine_execute(struct machine *machine, const struct binary *binary,
-                              const struct instruction *instruction);
-struct value machine_read(const struct machine *machine, const struct binary *binary,
-                          const struct operand *operand);
+// At the entry of a function, of whose arguments nothing is known.
+struct machine machine_new(struct code_address function);
+struct machine machine_copy(const struct machine *machine);
+void machine_clear(struct machine *machine);
 
-// False if there is no room for a marked value.
-bool machine_store(struct machine *machine, uint64_t address, uint64_t size, struct value value);
-// The marks of a value, and of the cells within `reach` bytes of where it points.
-unsigned machine_marks_behind(const struct machine *machine, struct value value, uint64_t reach);
-unsigned machine_marks(const struct machine *machine, bool with_cells);
+static inline const struct call_frame *machine_frame(const struct machine *machine) {
+  return &machine->frames[machine->depth];
+}
 
-// Forgets the unmarked numbers that are stored in a range.
-void machine_forget(struct machine *machine, struct extent range);
-void machine_unmark(struct machine *machine, unsigned marks);
-// Leaves the registers as after a call of which nothing is known but the ABI.
-void machine_return(struct machine *machine, struct value result);
-// Keeps in `machine` only what is also true of `other`, and the marks of both. False if that changes nothing.
-bool machine_join(struct machine *machine, const struct machine *other);
+// Where the innermost recorded function stands.
+static inline const struct call_frame *machine_recorded_frame(const struct machine *machine) {
+  return &machine->frames[machine->depth - machine->entered];
+}
+
+void machine_go_to(struct machine *machine, uint64_t address);
+// Equal for machines at the same instruction with the same callers.
+uint64_t machine_position(const struct machine *machine);
+// 0 if it is not known.
+uint64_t machine_stack_pointer(const struct machine *machine);
+
+// 0 unless the value is an address in private memory.
+uint64_t private_address(const struct value *value);
+struct value machine_load(const struct machine *machine, uint64_t address, unsigned size);
+// BYTE_UNDEFINED if nothing was written there.
+uint32_t machine_byte(const struct machine *machine, uint64_t address);
+void machine_store(struct machine *machine, uint64_t address, unsigned size, const struct value *value);
+void machine_erase(struct machine *machine, struct extent range);
+
+// What a pointer to a private address can reach. `is_exact` is set if debug information says so.
+struct extent machine_object_at(const struct machine *machine, uint64_t address, bool *is_exact);
+// If the value is a private address, other code may from now on get at what lies there.
+void machine_escape(struct machine *machine, const struct value *value);
+// Lets what escaped memory points to escape as well.
+void machine_spread_escapes(struct machine *machine);
+
+// Sets the registers that a call need not preserve, but for those in `kept`.
+void machine_clobber(struct machine *machine, uint64_t kept);
+// The running frame stands after the call. False if there are too many frames.
+bool machine_enter(struct machine *machine, struct code_address function);
+// There must be a caller.
+void machine_leave(struct machine *machine);
+
+// Whether one of some bytes differs in the two machines, or is a copy of the result or watched in the first.
+bool machines_depend_at(const struct machine *one, const struct machine *other, struct extent range);
+bool machines_differ_at(const struct machine *one, const struct machine *other, struct extent range,
+                        bool ignores_copies);
+bool machines_differ(const struct machine *one, const struct machine *other, uint64_t registers);
+
+// Keeps in each of `count` machines what is also true of its counterpart in `from`. What differs between the
+// machines of either set still differs. False if that changes nothing.
+bool machines_join(struct machine *into, struct machine *from, unsigned count, uint64_t position);

@@ -1,157 +1,263 @@
 #include "cli/analysis/flow/value.h"
 
+#include "common/hash.h"
+
 #include <glib.h>
 
-enum { CARRY = 1, ZERO = 2, SIGN = 4, OVERFLOW = 8 };
+// Each flag has a byte of its own.
+enum { CARRY, ZERO, SIGN, OVERFLOW, FLAG_COUNT };
 
-static uint64_t mask_of(unsigned size) {
-  return size >= 8 ? UINT64_MAX : (UINT64_C(1) << 8 * size) - 1;
+// AddressSanitizer finds an address's shadow by adding this, and a little more for the rest of a frame.
+enum { SHADOW_OFFSET = 0x7fff8000, MAX_SHADOW_OF_FRAME = 0x7000 };
+
+static uint32_t constant(unsigned number) {
+  return BYTE_IS_CONSTANT | (number & 0xff);
 }
 
-static bool is_negative(uint64_t number, unsigned size) {
-  return number & (mask_of(size) ^ mask_of(size) >> 1);
+static bool is_constant(uint32_t byte) {
+  return (byte & (BYTE_IS_SYMBOL | BYTE_IS_CONSTANT)) == BYTE_IS_CONSTANT;
 }
 
-struct value number_value(uint64_t number, unsigned size, unsigned marks) {
-  return (struct value){number & mask_of(size), VALUE_NUMBER, MIN(size, 8), marks};
+static uint32_t plain(uint32_t byte) {
+  return is_constant(byte) ? constant(byte) : byte;
 }
 
-struct value unknown_value(unsigned marks) {
-  return (struct value){.marks = marks};
+uint32_t byte_of_symbol(uint64_t name, unsigned marks) {
+  return BYTE_IS_SYMBOL | (marks & BYTE_IS_WATCHED) | hash_word(HASH_SEED, name) >> 35;
 }
 
-bool value_is(struct value value, int32_t number) {
-  return value.kind == VALUE_NUMBER && value.size >= 4 && (uint32_t)value.number == (uint32_t)number;
+static uint32_t derived(uint64_t name, uint32_t one, uint32_t other) {
+  return byte_of_symbol(hash_word(hash_word(name, plain(one)), plain(other)), one | other);
 }
 
-bool value_is_on_stack(struct value value) {
-  return value.kind == VALUE_ON_STACK || value.kind == VALUE_ON_STACK_FROM;
+struct value value_of_number(uint64_t number) {
+  struct value value;
+  for (int i = 0; i < VALUE_BYTES; i++, number >>= 8)
+    value.bytes[i] = constant(number);
+  return value;
 }
 
-struct value value_cut(struct value value, unsigned size) {
-  if (value.kind == VALUE_NUMBER && value.size >= size)
-    return number_value(value.number, size, value.marks);
-  return value_is_on_stack(value) && size == 8 ? value : unknown_value(value.marks);
+struct value value_of_result(int32_t result) {
+  struct value value = value_of_number((uint32_t)result);
+  for (size_t i = 0; i < sizeof result; i++)
+    value.bytes[i] |= BYTE_IS_RESULT;
+  return value;
+}
+
+struct value value_of_symbol(uint64_t name, unsigned marks) {
+  struct value value;
+  for (int i = 0; i < VALUE_BYTES; i++)
+    value.bytes[i] = byte_of_symbol(hash_word(name, i), marks);
+  return value;
+}
+
+struct value value_of_instrumentation(void) {
+  struct value value;
+  for (int i = 0; i < VALUE_BYTES; i++)
+    value.bytes[i] = BYTE_INSTRUMENTATION;
+  return value;
+}
+
+bool value_is_number(const struct value *value, unsigned size, uint64_t *number) {
+  uint64_t sum = 0;
+  for (unsigned i = size; i--;) {
+    if (!is_constant(value->bytes[i]))
+      return false;
+    sum = sum << 8 | (value->bytes[i] & 0xff);
+  }
+  *number = sum;
+  return true;
+}
+
+bool value_is(const struct value *value, unsigned size, uint64_t number) {
+  uint64_t actual = 0;
+  return value_is_number(value, size, &actual) && actual == number;
+}
+
+static bool is_result(uint32_t byte) {
+  return is_constant(byte) && byte & BYTE_IS_RESULT;
+}
+
+bool byte_is_marked(uint32_t byte) {
+  return is_result(byte) || byte & BYTE_IS_WATCHED;
+}
+
+bool value_is_result(const struct value *value) {
+  return is_result(value->bytes[0]);
+}
+
+bool value_is_watched(const struct value *value, unsigned size) {
+  while (size && !(value->bytes[size - 1] & BYTE_IS_WATCHED))
+    size--;
+  return size;
+}
+
+uint64_t value_hash(uint64_t hash, const struct value *value, unsigned size) {
+  for (unsigned i = 0; i < size; i++)
+    hash = hash_word(hash, plain(value->bytes[i]));
+  return hash;
+}
+
+bool bytes_differ(uint32_t one, uint32_t other, bool ignores_copies) {
+  return plain(one) != plain(other) && one > BYTE_INSTRUMENTATION && other > BYTE_INSTRUMENTATION &&
+         !(ignores_copies && is_result(one) && is_result(other));
+}
+
+bool values_differ(const struct value *one, const struct value *other, unsigned size, bool ignores_copies) {
+  while (size && !bytes_differ(one->bytes[size - 1], other->bytes[size - 1], ignores_copies))
+    size--;
+  return size;
+}
+
+static uint32_t sign_of(uint32_t byte) {
+  return is_constant(byte) ? constant(byte & 0x80 ? 0xff : 0) : derived(OP_MOVE_SIGNED, byte, 0);
 }
 
 struct value value_extend(struct value value, unsigned size, bool is_signed) {
-  if (value.kind != VALUE_NUMBER)
-    return value;
-  bool fills = is_signed && is_negative(value.number, value.size);
-  return number_value(value.number | (fills ? ~mask_of(value.size) : 0), size, value.marks);
+  uint32_t filling = is_signed ? sign_of(value.bytes[size - 1]) : constant(0);
+  for (unsigned i = size; i < VALUE_BYTES; i++)
+    value.bytes[i] = filling;
+  return value;
 }
 
-struct value value_join(struct value a, struct value b) {
-  unsigned marks = a.marks | b.marks;
-  if (value_is_on_stack(a) && value_is_on_stack(b) && a.number <= b.number)
-    return (struct value){a.number, a.number == b.number ? MAX(a.kind, b.kind) : VALUE_ON_STACK_FROM, 8,
-                          marks};
-  unsigned size = MIN(a.size, b.size);
-  if (a.kind == VALUE_NUMBER && b.kind == VALUE_NUMBER && !((a.number ^ b.number) & mask_of(size)))
-    return number_value(a.number, size, marks);
-  return unknown_value(marks);
+static uint32_t bitwise(enum operation operation, uint32_t a, uint32_t b) {
+  if (is_constant(a) && is_constant(b))
+    return constant(operation == OP_OR ? a | b : operation == OP_XOR ? a ^ b : a & b);
+  uint32_t symbol = MAX(a, b), other = MIN(a, b);
+  if (plain(other) == constant(operation == OP_AND ? 0xff : 0) || (a == b && operation != OP_XOR))
+    return symbol;
+  uint32_t absorbing = constant(operation == OP_AND ? 0 : 0xff);
+  if (operation != OP_XOR && (plain(a) == absorbing || plain(b) == absorbing))
+    return absorbing;
+  return derived(operation, symbol, other);
 }
 
-static struct value compute_address(enum operation operation, struct value address, struct value other) {
-  if (other.kind == VALUE_UNKNOWN && operation == OP_ADD)
-    address.kind = VALUE_ON_STACK_FROM;
-  else if (other.kind == VALUE_NUMBER && operation == OP_ADD)
-    address.number += other.number;
-  else if (other.kind == VALUE_NUMBER && operation == OP_SUBTRACT)
-    address.number -= other.number;
-  else if (other.kind == VALUE_NUMBER && operation == OP_AND)
-    address.number &= other.number;
-  else
-    address = unknown_value(0);
-  address.marks |= other.marks;
-  return address;
-}
-
-// Adds CARRY and OVERFLOW to `flags`.
-static uint64_t compute_number(enum operation operation, uint64_t a, uint64_t b, bool carry, unsigned size,
-                               unsigned *flags) {
-  unsigned shift = b & (size == 8 ? 63 : 31);
-  uint64_t result = 0;
-  switch (operation) {
-  case OP_ADD:
-  case OP_ADD_CARRY:
-    result = (a + b + carry) & mask_of(size);
-    *flags |= (result < a || (carry && result == a) ? CARRY : 0) |
-              (is_negative(~(a ^ b) & (a ^ result), size) ? OVERFLOW : 0);
-    return result;
-  case OP_SUBTRACT:
-  case OP_SUBTRACT_CARRY:
-  case OP_COMPARE:
-    result = a - b - carry;
-    *flags |=
-        (a < b || (carry && a == b) ? CARRY : 0) | (is_negative((a ^ b) & (a ^ result), size) ? OVERFLOW : 0);
-    return result;
-  case OP_OR: return a | b;
-  case OP_XOR: return a ^ b;
-  case OP_SHIFT_LEFT: return a << shift;
-  case OP_SHIFT_RIGHT: return a >> shift;
-  case OP_SHIFT_SIGNED: return is_negative(a, size) ? ~((~a & mask_of(size)) >> shift) : a >> shift;
-  case OP_TEST_BIT: *flags |= a >> shift & 1 ? CARRY : 0; return a;
-  default: return a & b;
+// A byte of a sum depends only on those at and below it, so a register can hold two members of a structure.
+static struct value add(const struct value *left, const struct value *right, bool subtracts, unsigned size,
+                        uint32_t carry, struct value *flags) {
+  struct value sum = value_of_number(0);
+  for (unsigned i = 0; i < size; i++) {
+    uint32_t a = left->bytes[i], b = right->bytes[i];
+    if (is_constant(a) && is_constant(b) && is_constant(carry)) {
+      int sign = subtracts ? -1 : 1, step = (int)(carry & 1);
+      int plain_sum = (uint8_t)a + sign * ((uint8_t)b + step),
+          signed_sum = (int8_t)a + sign * ((int8_t)b + step);
+      sum.bytes[i] = constant(plain_sum);
+      carry = constant(plain_sum != (uint8_t)plain_sum);
+      flags->bytes[OVERFLOW] = constant(signed_sum != (int8_t)signed_sum);
+    } else if (carry == constant(0) && (plain(b) == constant(0) || (!subtracts && plain(a) == constant(0)))) {
+      sum.bytes[i] = plain(b) == constant(0) ? a : b;
+      flags->bytes[OVERFLOW] = constant(0);
+    } else {
+      sum.bytes[i] = derived(
+          OP_ADD, subtracts ? derived(OP_SUBTRACT, a, b) : derived(OP_ADD, MAX(a, b), MIN(a, b)), carry);
+      carry = derived(CARRY, sum.bytes[i], 0);
+      flags->bytes[OVERFLOW] = derived(OVERFLOW, sum.bytes[i], 0);
+    }
   }
+  flags->bytes[CARRY] = carry;
+  return sum;
 }
 
-// Whether this side alone gives the outcome, as in `and $0, %eax`, or in `failed || other` without a branch.
-static bool settles(enum operation operation, struct value side, unsigned size) {
-  if (side.kind != VALUE_NUMBER)
-    return false;
-  if (operation == OP_OR)
-    return side.number == mask_of(size) || (side.number == 1 && size == 1 && side.marks & COMPUTED);
-  return (operation == OP_AND || operation == OP_TEST) && !side.number;
-}
-
-struct value value_compute(enum operation operation, struct value left, struct value right, unsigned size,
-                           struct value *flags) {
-  if (operation == OP_NEGATE) {
-    right = left;
-    left = number_value(0, size, 0);
-    operation = OP_SUBTRACT;
+static struct value shift(enum operation operation, const struct value *left, const struct value *right,
+                          unsigned size, struct value *flags) {
+  uint64_t name = value_hash(value_hash(operation, left, size), right, 1), count = 0;
+  unsigned marks = value_is_watched(left, size) ? BYTE_IS_WATCHED : 0;
+  flags->bytes[CARRY] = flags->bytes[OVERFLOW] = byte_of_symbol(name, marks);
+  if (!value_is_number(right, 1, &count))
+    return value_of_symbol(name, marks);
+  struct value source = value_extend(*left, size, operation == OP_SHIFT_SIGNED), result = value_of_number(0);
+  int distance = (int)(count & (size == 8 ? 63 : 31)) * (operation == OP_SHIFT_LEFT ? -1 : 1);
+  for (int i = 0; i < (int)size; i++) {
+    int first_bit = 64 + 8 * i + distance, index = first_bit / 8 - 8, bits = first_bit % 8;
+    uint32_t low = index < 0 ? constant(0) : source.bytes[index];
+    uint32_t high = index < -1 ? constant(0) : source.bytes[index + 1];
+    result.bytes[i] = !bits ? low
+                      : is_constant(low) && is_constant(high)
+                          ? constant(((high & 0xff) << 8 | (low & 0xff)) >> bits)
+                          : derived(bits, low, high);
   }
-  if (settles(operation, left, size) || settles(operation, right, size)) {
-    struct value side = settles(operation, right, size) ? right : left;
-    if (side.marks)
-      side.marks = left.marks | right.marks;
-    left = right = side;
-  }
-  bool takes_carry = operation == OP_ADD_CARRY || operation == OP_SUBTRACT_CARRY;
-  struct value carry = takes_carry ? value_of_condition(*flags, IF_BELOW) : number_value(0, 1, 0);
-  unsigned marks = left.marks | right.marks | carry.marks;
-  marks |= marks & FROM_RESULT ? COMPUTED : 0;
-  *flags = unknown_value(marks);
-  if (value_is_on_stack(left))
-    return compute_address(operation, left, right);
-  if (value_is_on_stack(right) && operation == OP_ADD)
-    return compute_address(operation, right, left);
-  if (left.kind != VALUE_NUMBER || right.kind != VALUE_NUMBER || carry.kind != VALUE_NUMBER)
-    return unknown_value(marks);
-
-  unsigned bits = 0;
-  struct value result = number_value(
-      compute_number(operation, left.number, right.number, carry.number, size, &bits), size, marks);
-  bits |= (result.number ? 0 : ZERO) | (is_negative(result.number, size) ? SIGN : 0);
-  if (operation < OP_SHIFT_LEFT || operation > OP_SHIFT_SIGNED)
-    *flags = number_value(bits, 1, marks);
   return result;
 }
 
-struct value value_of_condition(struct value flags, enum condition condition) {
-  uint64_t bits = flags.number;
-  bool is_less = !(bits & SIGN) != !(bits & OVERFLOW), holds = false;
-  switch (condition & ~1U) {
-  case IF_OVERFLOW: holds = bits & OVERFLOW; break;
-  case IF_BELOW: holds = bits & CARRY; break;
-  case IF_EQUAL: holds = bits & ZERO; break;
-  case IF_NOT_ABOVE: holds = bits & (CARRY | ZERO); break;
-  case IF_SIGN: holds = bits & SIGN; break;
-  case IF_LESS: holds = is_less; break;
-  case IF_NOT_GREATER: holds = is_less || bits & ZERO; break;
-  default: return unknown_value(flags.marks);
+static uint32_t is_zero(const struct value *value, unsigned size) {
+  uint32_t zero = constant(1);
+  for (unsigned i = 0; i < size; i++) {
+    if (!is_constant(value->bytes[i]))
+      zero = derived(ZERO, zero, value->bytes[i]);
+    else if (value->bytes[i] & 0xff)
+      return constant(0);
   }
-  return flags.kind == VALUE_NUMBER ? number_value(holds != (condition & 1), 1, flags.marks)
-                                    : unknown_value(flags.marks);
+  return zero;
+}
+
+static bool is_instrumentation(enum operation operation, const struct value *value, unsigned size) {
+  uint64_t number = 0;
+  return value->bytes[0] == BYTE_INSTRUMENTATION ||
+         ((operation == OP_ADD || operation == OP_OR) && size == 8 && value_is_number(value, 8, &number) &&
+          number - SHADOW_OFFSET < MAX_SHADOW_OF_FRAME);
+}
+
+static struct value compute(enum operation operation, const struct value *left, const struct value *right,
+                            unsigned size, struct value *flags) {
+  struct value result = value_of_number(0);
+  switch (operation) {
+  case OP_ADD: return add(left, right, false, size, constant(0), flags);
+  case OP_ADD_CARRY: return add(left, right, false, size, flags->bytes[CARRY], flags);
+  case OP_COMPARE:
+  case OP_SUBTRACT: return add(left, right, true, size, constant(0), flags);
+  case OP_SUBTRACT_CARRY: return add(left, right, true, size, flags->bytes[CARRY], flags);
+  case OP_NEGATE: return add(&result, left, true, size, constant(0), flags);
+  case OP_SHIFT_LEFT:
+  case OP_SHIFT_RIGHT:
+  case OP_SHIFT_SIGNED: return shift(operation, left, right, size, flags);
+  case OP_TEST_BIT:
+    result = shift(OP_SHIFT_RIGHT, left, right, size, flags);
+    flags->bytes[CARRY] = bitwise(OP_AND, result.bytes[0], constant(1));
+    return result;
+  default:
+    flags->bytes[CARRY] = flags->bytes[OVERFLOW] = constant(0);
+    for (unsigned i = 0; i < size; i++)
+      result.bytes[i] = bitwise(operation == OP_TEST ? OP_AND : operation, left->bytes[i], right->bytes[i]);
+    return result;
+  }
+}
+
+struct value value_compute(enum operation operation, const struct value *left, const struct value *right,
+                           unsigned size, struct value *flags) {
+  // A branch on shadow memory goes as for memory that may be used.
+  if (is_instrumentation(operation, left, size) || is_instrumentation(operation, right, size)) {
+    *flags = value_of_number(1 << 8 * ZERO);
+    return value_of_instrumentation();
+  }
+  if (operation == OP_NOT) {
+    struct value ones = value_of_number(UINT64_MAX), unchanged;
+    return compute(OP_XOR, left, &ones, size, &unchanged);
+  }
+  struct value result = compute(operation, left, right, size, flags);
+  uint32_t top = result.bytes[size - 1];
+  flags->bytes[SIGN] = is_constant(top) ? constant(top >> 7 & 1) : derived(SIGN, top, 0);
+  flags->bytes[ZERO] = is_zero(&result, size);
+  if (operation == OP_OR && (is_zero(left, size) == constant(0) || is_zero(right, size) == constant(0)))
+    flags->bytes[ZERO] = constant(0);
+  return result;
+}
+
+static uint32_t either(uint32_t one, uint32_t other) {
+  return one == constant(1) || other == constant(1) ? constant(1) : bitwise(OP_OR, one, other);
+}
+
+uint32_t value_condition(const struct value *flags, enum condition condition) {
+  const uint32_t *flag = flags->bytes;
+  uint32_t is_less = bitwise(OP_XOR, flag[SIGN], flag[OVERFLOW]);
+  switch (condition) {
+  case IF_OVERFLOW: return flag[OVERFLOW];
+  case IF_BELOW: return flag[CARRY];
+  case IF_EQUAL: return flag[ZERO];
+  case IF_NOT_ABOVE: return either(flag[CARRY], flag[ZERO]);
+  case IF_SIGN: return flag[SIGN];
+  case IF_LESS: return is_less;
+  case IF_NOT_GREATER: return either(is_less, flag[ZERO]);
+  default: return byte_of_symbol(value_hash(condition, flags, FLAG_COUNT), flag[ZERO]);
+  }
 }

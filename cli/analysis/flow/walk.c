@@ -1,432 +1,428 @@
 #include "cli/analysis/flow/walk.h"
 
-#include "cli/analysis/flow/drain_loop.h"
-#include "cli/analysis/flow/frame.h"
+#include "cli/analysis/flow/arguments.h"
+#include "cli/numbers.h"
+#include "common/hash.h"
 
 enum {
-  MAX_STEPS = 40000,         // in the function that a walk begins in, and as many in all that this calls
-  MAX_CALLEE_STEPS = 3000,   // for one of its calls
-  MAX_CALLS_AFTER_USE = 100, // a function that makes more has carried on
-  MAX_CALL_DEPTH = 6,
-  SMALL_FUNCTION_BYTES = 96,
-  PROLOGUE_BYTES = 20,
-  STACK_ARGUMENT_BYTES = 48,
+  SMALL_FUNCTION_BYTES = 1024, // a sanitizer makes a getter nearly as large
+  MAX_OPTIONAL_DEPTH = 6,
+  OUTPUT_BYTES = 64, // how far the runtime is taken to write, without debug information
+  STEPS_PER_PATH = 20,
 };
 
-// How the paths through a function end.
-enum ending { RETURNS = 1, STOPS = 2, LEAVES = 4, UNFINISHED = 8 };
-
-struct walker {
-  struct code *code;
-  GHashTable *callees; // by the address of a symbol's name, an enum callee
-  GHashTable *endings; // by a function's address, whatever its arguments
+// The paths that meet at one position.
+struct meeting {
+  struct path path;
+  bool is_pending;
 };
 
-struct walk {
-  struct walker *walker;
-  struct witness *witness;
-  struct origin origin;
-  uint64_t first_top; // rsp at that call
-  int steps_left;     // in the functions that it calls
-  bool wants_one_return;
-  int calls_after_use;
-};
-
-// All paths that reach one address.
-struct path {
-  struct machine machine;
-  uint64_t at, last_read;
-  bool is_first_round; // no loop has led back to the call
-  bool is_clearing;    // so far it has only freed memory and made unchecked calls of the runtime
-  bool lends_frame;    // an entered function has taken the address of a variable of its own
-  bool has_drained, is_pending;
-};
-
-// The paths through one function.
-struct run {
+struct search {
   struct walk *walk;
-  int depth; // 0 in the function that the walk began in
-  int *steps_left;
-  uint64_t top;      // rsp on entry; 0 at depth 0
-  GHashTable *paths; // by address
-  GQueue pending;
-  unsigned endings;
-  struct path returned;
+  GHashTable *meetings; // by position
+  GSequence *pending;
 };
 
-struct walker *walker_new(struct code *code) {
-  struct walker *walker = g_new(struct walker, 1);
-  *walker = (struct walker){code, g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
-  return walker;
+static struct path copy_path(const struct walk *walk, const struct path *path) {
+  struct path copy = *path;
+  for (unsigned i = 0; i < walk->world_count; i++)
+    copy.worlds[i] = machine_copy(&path->worlds[i]);
+  return copy;
 }
 
-void walker_free(struct walker *walker) {
-  g_hash_table_unref(walker->callees);
-  g_hash_table_unref(walker->endings);
-  g_free(walker);
+static void clear_path(struct path *path) {
+  machine_clear(&path->worlds[0]);
+  machine_clear(&path->worlds[1]);
 }
 
-static enum callee callee_of(struct walker *walker, const char *symbol) {
-  void *callee = NULL;
-  if (!g_hash_table_lookup_extended(walker->callees, symbol, NULL, &callee))
-    g_hash_table_insert(walker->callees, (void *)symbol, callee = GINT_TO_POINTER(callee_named(symbol)));
-  return GPOINTER_TO_INT(callee);
+static void free_meeting(void *meeting) {
+  clear_path(&((struct meeting *)meeting)->path);
+  g_free(meeting);
 }
 
-static bool join_paths(struct path *path, const struct path *other) {
-  bool changed = machine_join(&path->machine, &other->machine) || other->is_clearing > path->is_clearing ||
-                 other->is_first_round > path->is_first_round || other->lends_frame > path->lends_frame;
-  path->lends_frame |= other->lends_frame;
-  path->is_first_round |= other->is_first_round;
-  path->is_clearing |= other->is_clearing;
-  path->has_drained |= other->has_drained;
-  return changed;
+// In the order of the code, most paths to a meeting arrive before it is followed.
+static int compare_meetings(const void *left, const void *right, void *unused G_GNUC_UNUSED) {
+  const struct machine *a = ((const struct meeting *)left)->path.worlds,
+                       *b = ((const struct meeting *)right)->path.worlds;
+  if (a->recorded != b->recorded)
+    return COMPARE(a->recorded, b->recorded);
+  for (unsigned i = 0; i <= MIN(a->depth, b->depth); i++)
+    if (a->frames[i].next.address != b->frames[i].next.address)
+      return COMPARE(a->frames[i].next.address, b->frames[i].next.address);
+  return COMPARE(b->depth, a->depth);
 }
 
-static void go_to(struct run *run, const struct path *from, uint64_t address) {
-  struct path *path = g_hash_table_lookup(run->paths, GSIZE_TO_POINTER(address));
-  if (path && (!join_paths(path, from) || path->is_pending))
-    return;
-  if (!path) {
-    path = g_new(struct path, 1);
-    *path = *from;
-    path->at = address;
-    g_hash_table_insert(run->paths, GSIZE_TO_POINTER(address), path);
+// A world that waits with an action has done all else of its instruction, so it is part of what is joined.
+static uint64_t position_of(const struct walk *walk, const struct path *path) {
+  uint64_t position = MIN(path->reads, walk->reads_kept);
+  for (unsigned i = 0; i < walk->world_count; i++) {
+    const struct action *action = &path->actions[i];
+    position = hash_word(hash_word(position, machine_position(&path->worlds[i])), action->kind);
+    if (action->kind != ACTION_NONE)
+      position = value_hash(value_hash(position, &action->target, 8), &action->data,
+                            action->kind == ACTION_STORE ? action->size : 0);
   }
-  path->is_pending = true;
-  g_queue_push_tail(&run->pending, path);
+  return position;
 }
 
-static void end_by_return(struct run *run, const struct path *path) {
-  if (run->endings & RETURNS)
-    join_paths(&run->returned, path);
-  else
-    run->returned = *path;
-  run->endings |= RETURNS;
-}
-
-// A result in a variable is left to frame_may_read, and one in a callee to the caller's view of that call.
-static void lose_track(struct run *run, const struct path *path) {
-  run->endings |= UNFINISHED;
-  if (!run->depth && machine_marks(&path->machine, false) & FROM_RESULT)
-    run->walk->witness->reaction->used = true;
-}
-
-static void forget_outputs(struct machine *machine) {
-  for (size_t i = 0; i < G_N_ELEMENTS(argument_registers); i++) {
-    struct value argument = machine->registers[argument_registers[i]];
-    if (value_is_on_stack(argument))
-      machine_forget(machine, (struct extent){argument.number, argument.number + OBJECT_BYTES});
-  }
-}
-
-// No function of the runtime that returns an error code takes one.
-static void call_runtime(struct run *run, struct path *path, enum callee callee) {
-  struct witness *witness = run->walk->witness;
-  if (callee == CALLEE_RUNTIME) {
-    path->is_first_round &= witness->after != run->walk->origin.return_address;
-    if (path->is_first_round)
-      witness_event(witness, EVENT_NEXT_CALL, witness->after);
-    machine_unmark(&path->machine, FROM_OUTPUT);
-    forget_outputs(&path->machine);
+// Takes over the path.
+static void add_path(struct search *search, struct path *path) {
+  uint64_t position = position_of(search->walk, path);
+  struct meeting *meeting = g_hash_table_lookup(search->meetings, GSIZE_TO_POINTER(position));
+  search->walk->steps_left -= STEPS_PER_PATH;
+  if (meeting) {
+    bool has_changed =
+        machines_join(meeting->path.worlds, path->worlds, search->walk->world_count, position) ||
+        path->marks & ~meeting->path.marks;
+    meeting->path.marks |= path->marks;
+    clear_path(path);
+    if (!has_changed || meeting->is_pending)
+      return;
   } else {
-    path->last_read = witness->after;
-    path->has_drained |= path->is_clearing && callee == CALLEE_READS;
+    meeting = g_new(struct meeting, 1);
+    meeting->path = *path;
+    g_hash_table_insert(search->meetings, GSIZE_TO_POINTER(position), meeting);
   }
-  machine_return(&path->machine, unknown_value(callee == CALLEE_RUNTIME ? FROM_LATER_CALL : FROM_LATER_READ));
+  meeting->is_pending = true;
+  g_sequence_insert_sorted(search->pending, meeting, compare_meetings, NULL);
 }
 
-static void call_unknown(struct run *run, struct path *path, const struct instruction *call) {
-  struct machine *machine = &path->machine;
-  struct witness *witness = run->walk->witness;
-  for (size_t i = 0; i < G_N_ELEMENTS(argument_registers); i++) {
-    struct value argument = machine->registers[argument_registers[i]];
-    if (!(machine->written & 1U << argument_registers[i]) || argument.marks & MAY_BE_PADDING)
+static bool is_together(const struct walk *walk, const struct path *path) {
+  return walk->world_count == 1 || machine_position(&path->worlds[0]) == machine_position(&path->worlds[1]);
+}
+
+// Worlds at one instruction go in step, which shows where they part.
+static void run_to_actions(struct walk *walk, struct path *path) {
+  for (bool moves = true; moves && walk->steps_left > 0;) {
+    struct code_address before = machine_recorded_frame(path->worlds)->next;
+    before.address -= path->worlds->entered > 0;
+    bool was_together =
+        walk->world_count > 1 && path->actions[0].kind == path->actions[1].kind && is_together(walk, path);
+    moves = false;
+    for (unsigned i = 0; i < walk->world_count; i++)
+      if (path->actions[i].kind == ACTION_NONE) {
+        step(&walk->stepper, &path->worlds[i], &path->actions[i], &path->loops);
+        walk->steps_left--;
+        moves = true;
+      }
+    if (was_together && !is_together(walk, path))
+      path->parted = before;
+  }
+  path->is_apart = !is_together(walk, path);
+}
+
+static bool gets_the_result(const struct machine *machine, const struct machine *other,
+                            const struct action *call) {
+  struct arguments arguments = arguments_of(machine, call);
+  bool gets = machines_depend_at(machine, other, arguments.stack);
+  for (int i = 0; i < REGISTER_COUNT && !gets; i++) {
+    const struct value *value = &machine->registers[i];
+    if (PRESERVED_REGISTERS & REGISTER_BIT(i) || i == FLAGS)
       continue;
-    if (!run->depth && argument.kind == VALUE_ON_STACK &&
-        machine_marks_behind(machine, argument, OBJECT_BYTES) & FROM_RESULT)
-      g_hash_table_add(witness->lent, GSIZE_TO_POINTER(argument.number));
-    argument.marks = machine_marks_behind(machine, argument, 1);
-    witness_escape(witness, call->address, argument);
-    if (!run->depth && !argument.marks && argument.kind == VALUE_NUMBER)
-      witness_deed(witness, call->address, argument.number + 1);
+    gets = values_differ(value, &other->registers[i], i < XMM0 ? 8 : VALUE_BYTES, false) ||
+           (arguments.registers & REGISTER_BIT(i) &&
+            (byte_is_marked(value->bytes[0]) ||
+             (private_address(value) &&
+              machines_depend_at(machine, other, (struct extent){private_address(value), STACK_TOP}))));
   }
-  struct value stack = machine->registers[RSP];
-  // All that an entered function keeps in its frame may be part of what it passes on.
-  uint64_t arguments = machine->written & 1U << RSP ? STACK_ARGUMENT_BYTES : 0;
-  uint64_t reach = run->depth ? run->top - MIN(run->top, stack.number) : arguments;
-  stack.marks = machine_marks_behind(machine, stack, reach);
-  witness_escape(witness, call->address, stack);
-  machine_forget(machine, (struct extent){path->lends_frame ? 0 : run->top, UINT64_MAX});
-  machine_return(machine, unknown_value(0));
+  return gets;
 }
 
-// gcc keeps a value in eax across a function that it knows to leave eax alone (-fipa-ra). A small function
-// may be a wrapper of a read.
-static bool is_worth_entering(const struct run *run, const struct machine *machine, uint64_t address) {
-  unsigned marks = machine_marks_behind(machine, machine->registers[RSP], STACK_ARGUMENT_BYTES);
-  for (size_t i = 0; i < G_N_ELEMENTS(argument_registers); i++)
-    marks |= machine_marks_behind(machine, machine->registers[argument_registers[i]], OBJECT_BYTES);
-  if (!run->depth)
-    marks |= machine->registers[RAX].marks & FROM_RESULT;
-  if (marks & (FROM_RESULT | FROM_OUTPUT | FROM_LATER_READ))
+static bool passes_pointer(const struct machine *machine) {
+  for (int i = 0; i < ARGUMENT_REGISTERS; i++)
+    if (private_address(&machine->registers[argument_registers[i]]))
+      return true;
+  return false;
+}
+
+static bool is_running(const struct machine *machine, struct extent function) {
+  for (unsigned i = 0; i <= machine->depth; i++)
+    if (extent_holds(function, machine->frames[i].next.address - 1))
+      return true;
+  return false;
+}
+
+static bool should_enter(const struct walk *walk, const struct path *path, unsigned world) {
+  const struct machine *machine = &path->worlds[world], *other = &path->worlds[walk->world_count - 1 - world];
+  const struct action *action = &path->actions[world],
+                      *others = &path->actions[walk->world_count - 1 - world];
+  struct program *program = machine_frame(machine)->next.program;
+  if (action->kind != ACTION_CALL || action->callee.kind != CALLEE_UNKNOWN || !action->callee.address ||
+      machine->depth + 1 == MAX_CALL_FRAMES)
+    return false;
+  struct extent function = binary_function_at(code_binary(program->code), action->callee.address);
+  if (is_running(machine, function))
+    return false;
+  if (others->kind != ACTION_CALL || others->callee.address != action->callee.address ||
+      gets_the_result(machine, other, action) || gets_the_result(other, machine, others))
     return true;
-  struct extent function = binary_function_at(code_binary(run->walk->walker->code), address);
-  return run->depth < 2 && function.end && function.end - function.start <= SMALL_FUNCTION_BYTES;
-}
-
-// NOLINTBEGIN(misc-no-recursion): no deeper than MAX_CALL_DEPTH
-static struct run run_function(struct walk *walk, int depth, int *steps_left, const struct path *start,
-                               uint64_t address);
-
-// Leaves `path` as it is after the call, unless the callee is UNFINISHED.
-static unsigned enter(struct run *run, struct path *path, uint64_t address) {
-  struct path start = *path;
-  struct value *registers = start.machine.registers;
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    if (CALLEE_SAVED_REGISTERS & 1U << i)
-      registers[i] = unknown_value(0);
-  registers[RSP].number -= 8;
-  int allowed = MIN(run->walk->steps_left, MAX_CALLEE_STEPS), left = allowed;
-  struct run callee =
-      run_function(run->walk, run->depth + 1, run->depth ? run->steps_left : &left, &start, address);
-  run->walk->steps_left -= allowed - left;
-  if (callee.endings & UNFINISHED || !(callee.endings & RETURNS))
-    return callee.endings;
-
-  struct machine *machine = &callee.returned.machine;
-  for (int i = 0; i < REGISTER_COUNT; i++)
-    if (i == RSP || CALLEE_SAVED_REGISTERS & 1U << i)
-      machine->registers[i] = path->machine.registers[i];
-  machine_store(machine, 0, machine->registers[RSP].number, unknown_value(0));
-  machine_unmark(machine, MAY_BE_PADDING);
-  machine->written = 0;
-  *path = callee.returned;
-  return callee.endings;
-}
-
-// Finds the functions that never return, such as one that prints a message and exits.
-static unsigned endings_of(const struct run *run, uint64_t address) {
-  struct walker *walker = run->walk->walker;
-  void *endings = NULL;
-  if (g_hash_table_lookup_extended(walker->endings, GSIZE_TO_POINTER(address), NULL, &endings))
-    return GPOINTER_TO_UINT(endings);
-  if (run->depth >= MAX_CALL_DEPTH)
-    return RETURNS;
-  g_hash_table_insert(walker->endings, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(RETURNS));
-  g_autoptr(GArray) events = g_array_new(false, false, sizeof(struct event));
-  struct reaction ignored = {.events = events};
-  struct witness witness = witness_new(&ignored);
-  struct walk walk = {walker, &witness, .steps_left = MAX_CALLEE_STEPS, .wants_one_return = true};
-  struct path start = {.machine.registers[RSP] = {STACK_BASE, VALUE_ON_STACK, 8, 0}};
-  unsigned found = run_function(&walk, run->depth + 2, &walk.steps_left, &start, address).endings;
-  found = found & (RETURNS | UNFINISHED) ? RETURNS : found;
-  witness_clear(&witness);
-  g_hash_table_insert(walker->endings, GSIZE_TO_POINTER(address), GUINT_TO_POINTER(found));
-  return found;
-}
-
-// The ways in which the callee ends; `path` is where it returns.
-static unsigned call(struct run *run, struct path *path, const struct instruction *instruction) {
-  struct walk *walk = run->walk;
-  struct machine *machine = &path->machine;
-  struct pointer target = code_destination(walk->walker->code, instruction);
-  enum callee callee = !run->depth && repeats_origin(walk->walker->code, &walk->origin, instruction)
-                           ? walk->origin.callee
-                           : callee_of(walk->walker, target.symbol);
-  witness_deed(walk->witness, instruction->address, 0);
-  witness_escape(walk->witness, instruction->address,
-                 machine_read(machine, code_binary(walk->walker->code), &instruction->target));
-  struct value status = value_cut(machine->registers[RDI], 1);
-  switch (callee) {
-  case CALLEE_RUNTIME:
-  case CALLEE_READS:
-  case CALLEE_PEEKS: call_runtime(run, path, callee); return RETURNS;
-  case CALLEE_FREES: call_unknown(run, path, instruction); return RETURNS;
-  case CALLEE_EXITS:
-    call_unknown(run, path, instruction);
-    return status.kind == VALUE_NUMBER && !status.number ? LEAVES : STOPS;
-  case CALLEE_ABORTS: return STOPS;
-  case CALLEE_LEAVES: call_unknown(run, path, instruction); return LEAVES;
-  case CALLEE_UNREACHABLE: return 0;
-  case CALLEE_UNKNOWN: break;
-  }
-  if (target.address && !walk->wants_one_return && run->depth < MAX_CALL_DEPTH &&
-      machine->registers[RSP].kind == VALUE_ON_STACK && is_worth_entering(run, machine, target.address)) {
-    unsigned endings = enter(run, path, target.address);
-    // Nearly any function can throw, so that counts only where it must.
-    if (!(endings & UNFINISHED))
-      return endings & RETURNS ? RETURNS : endings;
-  }
-  call_unknown(run, path, instruction);
-  if (path->is_clearing)
-    witness_event(walk->witness, EVENT_FIRST_CALL,
-                  run->depth || instruction->operation == OP_CALL ? walk->witness->after : 0);
-  path->is_clearing = false;
-  path->has_drained &= !run->depth;
-  return target.address ? endings_of(run, target.address) : RETURNS;
-}
-
-static void branch(struct run *run, struct path *path, const struct instruction *jump) {
-  struct walk *walk = run->walk;
-  struct reaction *reaction = walk->witness->reaction;
-  struct value taken = value_of_condition(path->machine.registers[FLAGS], jump->condition);
-  if (taken.marks & FROM_RESULT &&
-      !branch_only_drains(walk->walker->code, &walk->origin, &path->machine, jump)) {
-    reaction->used = true;
-    reaction->acts_alone |= !(taken.marks & FROM_LATER_READ);
-  }
-  path->is_clearing &= !(taken.marks & FROM_LATER_CALL);
-  if (taken.kind != VALUE_NUMBER || taken.number)
-    go_to(run, path, jump->target.number);
-  if (taken.kind != VALUE_NUMBER || !taken.number)
-    go_to(run, path, jump->next);
-}
-
-// Whether the stack is as it is at a function's entry, and not as at a call.
-static bool is_unaligned(const struct run *run, const struct path *path) {
-  return (path->machine.registers[RSP].number - run->walk->first_top) % 16 == 8;
-}
-
-static bool has_left_frame(const struct run *run, const struct path *path) {
-  struct value top = path->machine.registers[RSP];
-  return !run->depth && top.kind == VALUE_ON_STACK &&
-         (top.number == FRAME_BASE + 8 || is_unaligned(run, path));
-}
-
-static void jump(struct run *run, struct path *path, const struct instruction *instruction) {
-  struct walker *walker = run->walk->walker;
-  const struct operand *target = &instruction->target;
-  struct pointer destination = code_destination(walker->code, instruction);
-  struct value address = machine_read(&path->machine, code_binary(walker->code), target);
-  // A jump through one pointer in memory is a tail call, and so is one through a register once the frame is
-  // gone. Any other could be a switch.
-  bool is_call = target->kind == OPERAND_MEMORY
-                     ? target->index == NO_REGISTER
-                     : target->kind == OPERAND_REGISTER && has_left_frame(run, path);
-  if (is_call || (destination.symbol && (destination.address != target->number ||
-                                         callee_of(walker, destination.symbol) != CALLEE_UNKNOWN))) {
-    path->machine.registers[RSP].number += 8;
-    unsigned endings = call(run, path, instruction);
-    run->endings |= endings & ~RETURNS;
-    if (endings & RETURNS)
-      end_by_return(run, path);
-  } else if (address.kind == VALUE_NUMBER) {
-    run->walk->witness->reaction->used |= address.marks & FROM_RESULT;
-    go_to(run, path, address.number);
-  } else {
-    lose_track(run, path);
+  if (machine->entered >= MAX_OPTIONAL_DEPTH || program->is_c_library)
+    return false;
+  bool is_small = function.end - function.start <= SMALL_FUNCTION_BYTES;
+  switch (walk->entering) {
+  case ENTER_NO_OTHERS: return false;
+  case ENTER_SMALL_WITH_POINTERS: return is_small && passes_pointer(machine);
+  case ENTER_SMALL: return is_small || !callee_may_return(program, &action->callee);
+  default: return true;
   }
 }
 
-// To align the stack, gcc may push any register before an odd number of arguments, and clang in a prologue.
-static bool may_be_padding(const struct run *run, const struct path *path, const struct instruction *push) {
-  const struct walk *walk = run->walk;
-  struct extent function = binary_function_at(code_binary(walk->walker->code), push->address);
-  return is_unaligned(run, path) || (push->address - function.start < PROLOGUE_BYTES &&
-                                     !extent_holds(function, walk->origin.return_address - 1));
-}
-
-static void execute(struct run *run, struct path *path, const struct instruction *instruction) {
-  struct witness *witness = run->walk->witness;
-  struct machine *machine = &path->machine;
-  struct effect effect = machine_execute(machine, code_binary(run->walk->walker->code), instruction);
-  if (instruction->operation == OP_PUSH && effect.left.marks & FROM_RESULT &&
-      instruction->target.kind == OPERAND_REGISTER && may_be_padding(run, path, instruction)) {
-    effect.left.marks |= MAY_BE_PADDING;
-    machine_store(machine, machine->registers[RSP].number, 8, effect.left);
+static void enter(struct machine *machine, struct action *call) {
+  struct call_frame *frame = &machine->frames[machine->depth];
+  call->kind = ACTION_NONE;
+  if (call->is_tail_call) {
+    frame->next.address = call->callee.address;
+    frame->is_tail_called = true;
+    frame->clobbered &= ~REGISTER_BIT(RAX);
+  } else if (!machine_enter(machine, (struct code_address){frame->next.program, call->callee.address})) {
+    call->kind = ACTION_LOST;
   }
-  const struct operand *target = &instruction->target;
-  path->lends_frame |= target->kind == OPERAND_REGISTER && target->base != RSP && target->base != RBP &&
-                       value_is_on_stack(machine->registers[target->base]) &&
-                       machine->registers[target->base].number < run->top;
-  witness_effect(witness, instruction, &effect, path->last_read);
-  witness_keeping(witness, machine, instruction, &effect, run->top);
 }
 
-// Whether nothing that is still to come on this path can have to do with the result.
-static bool is_spent(const struct run *run, const struct path *path) {
-  const struct witness *witness = run->walk->witness;
-  return !run->depth && !witness->reaction->used && !witness->is_kept && !path->is_clearing &&
-         !g_hash_table_size(witness->variables) &&
-         !(machine_marks(&path->machine, true) & (FROM_RESULT | FROM_OUTPUT));
+static bool is_read(const struct action *action) {
+  return action->kind == ACTION_CALL &&
+         (action->callee.kind == CALLEE_READS || action->callee.kind == CALLEE_PEEKS);
 }
 
-// Whether the path goes on to the next instruction.
-static bool step(struct run *run, struct path *path, const struct instruction *instruction) {
-  unsigned endings = 0;
-  switch (instruction->operation) {
-  case OP_JUMP: jump(run, path, instruction); return false;
-  case OP_JUMP_IF: branch(run, path, instruction); return false;
-  case OP_RETURN: end_by_return(run, path); return false;
-  case OP_TRAP: run->endings |= STOPS; return false;
-  case OP_CALL:
-    if (!run->depth && run->walk->witness->reaction->used &&
-        ++run->walk->calls_after_use > MAX_CALLS_AFTER_USE) {
-      lose_track(run, path);
-      return false;
+bool walk_takes_alone(const struct walk *walk, const struct action *action) {
+  return action->is_entered || action->kind == ACTION_BRANCH || action->kind == ACTION_LOOP ||
+         (walk->hides_reads && is_read(action));
+}
+
+static void finish_call(const struct walk *walk, struct machine *machine, struct action *call) {
+  call->kind = call->is_tail_call ? step_return(&walk->stepper, machine) : ACTION_NONE;
+}
+
+static void read_stored_error(struct machine *machine, const struct action *read) {
+  machine_clobber(machine, 0);
+  machine->registers[RAX] = machine->stored_error;
+  if (read->callee.kind == CALLEE_READS)
+    machine->stored_error = value_of_number(0);
+}
+
+// Constants that a callee can overwrite. What tells of the result stays, as a callee need not overwrite it.
+static void forget(const struct walk *walk, struct path *path, struct extent range) {
+  struct machine *one = path->worlds, *other = &path->worlds[walk->world_count - 1];
+  for (guint i = 0; i < one->memory->len; i++) {
+    struct memory_line *line = &g_array_index(one->memory, struct memory_line, i);
+    for (uint64_t at = MAX(line->address, range.start); at < MIN(line->address + VALUE_BYTES, range.end);
+         at++) {
+      uint32_t byte = line->value.bytes[at % VALUE_BYTES];
+      if (byte & BYTE_IS_SYMBOL || !byte || byte_is_marked(byte) || byte != machine_byte(other, at))
+        continue;
+      struct value word = machine_load(one, at - at % 8, 8),
+                   symbol = {{byte_of_symbol(hash_word(one->epoch, at), 0)}};
+      for (unsigned world = 0; world < walk->world_count && !private_address(&word); world++)
+        machine_store(&path->worlds[world], at, 1, &symbol);
     }
-    endings = call(run, path, instruction);
-    // Only a call that never returns is the last of its function.
-    if (endings & RETURNS &&
-        binary_function_at(code_binary(run->walk->walker->code), instruction->address).end ==
-            instruction->next)
-      endings = LEAVES;
-    run->endings |= endings & ~RETURNS;
-    return endings & RETURNS;
-  default: execute(run, path, instruction); return true;
   }
 }
 
-static void follow_path(struct run *run, struct path path) {
-  struct walk *walk = run->walk;
-  struct witness *witness = walk->witness;
-  for (uint64_t at = path.at;;) {
-    const struct instruction *instruction = code_at(walk->walker->code, at);
-    if (!instruction || --*run->steps_left < 0 || is_spent(run, &path)) {
-      lose_track(run, &path);
-      return;
+// The runtime keeps no pointer that it is given.
+static void let_callee_write(const struct walk *walk, struct path *path) {
+  for (unsigned world = 0; world < walk->world_count; world++) {
+    struct machine *machine = &path->worlds[world];
+    struct arguments arguments = arguments_of(machine, &path->actions[world]);
+    bool is_runtime = path->actions[world].callee.kind == CALLEE_RUNTIME, is_exact = false;
+    for (uint64_t i = 0; i < FLAGS + (arguments.stack.end - arguments.stack.start) / 8; i++) {
+      struct value value = i < FLAGS ? machine->registers[i]
+                                     : machine_load(machine, arguments.stack.start + 8 * (i - FLAGS), 8);
+      if ((i < FLAGS && !(arguments.registers & REGISTER_BIT(i))) || !private_address(&value))
+        continue;
+      struct extent object = machine_object_at(machine, private_address(&value), &is_exact);
+      if (is_runtime)
+        forget(walk, path,
+               (struct extent){object.start,
+                               is_exact ? object.end : MIN(object.end, object.start + OUTPUT_BYTES)});
+      else
+        machine_escape(machine, &value);
     }
-    if (!run->depth) {
-      witness->after = instruction->next;
-      g_hash_table_add(witness->visited, GSIZE_TO_POINTER(at));
+    if (!is_runtime)
+      machine_spread_escapes(machine);
+  }
+  const GArray *escaped = path->worlds->escaped;
+  for (guint i = 0; path->actions->callee.kind != CALLEE_RUNTIME && i < escaped->len; i++)
+    forget(walk, path, g_array_index(escaped, struct extent, i));
+}
+
+static void begin_epoch(const struct walk *walk, struct path *path) {
+  uint64_t epoch = machine_position(path->worlds);
+  for (unsigned world = 0; world < walk->world_count; world++)
+    path->worlds[world].epoch = epoch;
+}
+
+void walk_over_call(const struct walk *walk, struct path *path) {
+  begin_epoch(walk, path);
+  let_callee_write(walk, path);
+  path->calls++;
+  for (unsigned world = 0; world < walk->world_count; world++) {
+    struct machine *machine = &path->worlds[world];
+    const struct callee *callee = &path->actions[world].callee;
+    machine_clobber(machine, 0);
+    machine_erase(machine, (struct extent){0, machine_stack_pointer(machine)});
+    // gcc may count on a function of the same binary to leave any register alone.
+    uint64_t defined = callee->address                  ? ~PRESERVED_REGISTERS
+                       : callee->kind == CALLEE_RUNTIME ? REGISTER_BIT(RAX)
+                                                        : RESULT_REGISTERS;
+    for (int i = 0; i < XMM0 + 2; i++)
+      if (defined & REGISTER_BIT(i))
+        machine->registers[i] = value_of_symbol(hash_word(machine->epoch, i),
+                                                callee->kind == CALLEE_RUNTIME ? walk->runtime_marks : 0);
+    if (path->reads >= walk->reads_kept)
+      machine->stored_error = value_of_symbol(hash_word(machine->epoch, REGISTER_COUNT), 0);
+    machine->has_read_elsewhere = false;
+  }
+}
+
+static void add_handler_path(struct search *search, const struct path *path) {
+  struct path thrown = copy_path(search->walk, path);
+  bool is_handled = true;
+  for (unsigned i = 0; i < search->walk->world_count; i++) {
+    struct machine *machine = &thrown.worlds[i];
+    is_handled = is_handled &&
+                 (!thrown.actions[i].is_tail_call || (machine->depth && (machine_leave(machine), true))) &&
+                 step_to_any_handler(machine);
+    thrown.actions[i].kind = ACTION_NONE;
+  }
+  if (is_handled)
+    add_path(search, &thrown);
+  else
+    clear_path(&thrown);
+}
+
+static bool has_landing_pad(const struct machine *machine) {
+  for (unsigned i = 0; i <= machine->depth; i++)
+    if (program_landing_pad(machine->frames[i].next.program, machine->frames[i].next.address)->address)
+      return true;
+  return false;
+}
+
+static bool make_call(struct search *search, struct path *path) {
+  const struct walk *walk = search->walk;
+  bool returns = call_returns(path->worlds, path->actions), reads = is_read(path->actions);
+  if (!reads)
+    walk_over_call(walk, path);
+  if (walk->follows_handlers && path->actions->callee.kind == CALLEE_UNKNOWN && has_landing_pad(path->worlds))
+    add_handler_path(search, path);
+  for (unsigned i = 0; returns && i < walk->world_count; i++) {
+    if (reads)
+      read_stored_error(&path->worlds[i], &path->actions[i]);
+    finish_call(walk, &path->worlds[i], &path->actions[i]);
+  }
+  return returns;
+}
+
+// Of two worlds at unlike branches, the one that is behind may catch up with the other.
+static unsigned world_behind(const struct path *path) {
+  const struct machine *a = &path->worlds[0], *b = &path->worlds[1];
+  if (path->actions[0].kind != path->actions[1].kind)
+    return path->actions[1].kind == ACTION_BRANCH;
+  if (a->recorded != b->recorded || a->entered != b->entered)
+    return a->recorded != b->recorded ? b->recorded < a->recorded : b->entered > a->entered;
+  return machine_frame(b)->next.address < machine_frame(a)->next.address;
+}
+
+static void fork_path(struct search *search, const struct path *path) {
+  const struct action *actions = path->actions;
+  unsigned last = search->walk->world_count - 1;
+  bool is_table = actions[0].kind == ACTION_BRANCH && actions[0].instruction->operation == OP_JUMP;
+  bool is_shared = actions[0].kind == actions[last].kind &&
+                   !values_differ(&actions[0].target, &actions[last].target, is_table ? 8 : 1, false) &&
+                   (!is_table || !path->is_apart);
+  unsigned first = is_shared ? 0 : world_behind(path);
+  last = is_shared ? last : first;
+  g_autoptr(GArray) firsts = branch_targets(&path->worlds[first], &actions[first]);
+  g_autoptr(GArray) lasts = branch_targets(&path->worlds[last], &actions[last]);
+  for (guint i = 0; i < MIN(firsts->len, lasts->len); i++) {
+    struct path arm = copy_path(search->walk, path);
+    if (!is_shared && !path->is_apart)
+      arm.parted = (struct code_address){machine_recorded_frame(path->worlds)->next.program,
+                                         machine_recorded_frame(path->worlds)->next.address - 1};
+    machine_go_to(&arm.worlds[first], g_array_index(firsts, uint64_t, i));
+    machine_go_to(&arm.worlds[last], g_array_index(lasts, uint64_t, i));
+    arm.actions[first].kind = arm.actions[last].kind = ACTION_NONE;
+    add_path(search, &arm);
+  }
+}
+
+static bool has_action(const struct walk *walk, const struct path *path, enum action_kind kind) {
+  return path->actions[0].kind == kind || path->actions[walk->world_count - 1].kind == kind;
+}
+
+// Does the calls that a world can make alone. False if there are none.
+static bool call_alone(const struct walk *walk, struct path *path) {
+  bool has_called = false;
+  path->reads += walk->hides_reads && is_read(path->actions) && !path->is_apart;
+  for (unsigned i = 0; i < walk->world_count; i++) {
+    struct action *action = &path->actions[i];
+    if (action->kind != ACTION_CALL || !walk_takes_alone(walk, action))
+      continue;
+    has_called = true;
+    if (action->is_entered) {
+      enter(&path->worlds[i], action);
+    } else {
+      read_stored_error(&path->worlds[i], action);
+      finish_call(walk, &path->worlds[i], action);
     }
-    bool goes_on = step(run, &path, instruction);
-    witness->reaction->drains |= path.has_drained && !run->depth;
-    if (!goes_on)
-      return;
-    at = instruction->next;
   }
+  return has_called;
 }
 
-static struct run run_function(struct walk *walk, int depth, int *steps_left, const struct path *start,
-                               uint64_t address) {
-  g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  struct run run = {walk, depth, steps_left, .paths = paths};
-  run.top = depth ? start->machine.registers[RSP].number : 0;
-  go_to(&run, start, address);
-  unsigned enough = (depth ? UNFINISHED : 0) | (walk->wants_one_return ? RETURNS : 0);
-  for (struct path *path; !(run.endings & enough) && (path = g_queue_pop_head(&run.pending));) {
-    path->is_pending = false;
-    follow_path(&run, *path);
+// Whether the path goes on, and not only in paths that it has added.
+static bool act(struct search *search, struct path *path) {
+  const struct walk *walk = search->walk;
+  if (call_alone(walk, path))
+    return true;
+  if (has_action(walk, path, ACTION_LOOP)) {
+    struct path again = copy_path(walk, path);
+    for (unsigned i = 0; i < walk->world_count; i++)
+      again.actions[i].kind = again.actions[i].kind == ACTION_LOOP ? ACTION_NONE : again.actions[i].kind;
+    add_path(search, &again);
+    return false;
   }
-  g_queue_clear(&run.pending);
-  return run;
+  if (has_action(walk, path, ACTION_BRANCH)) {
+    fork_path(search, path);
+    return false;
+  }
+  if (path->actions->kind == ACTION_CALL)
+    return make_call(search, path);
+  if (path->actions->kind != ACTION_STORE)
+    return false;
+  begin_epoch(walk, path);
+  for (unsigned i = 0; i < walk->world_count; i++) {
+    machine_escape(&path->worlds[i], &path->actions[i].data);
+    path->actions[i].kind = ACTION_NONE;
+  }
+  return true;
 }
-// NOLINTEND(misc-no-recursion)
 
-void walk_after_call(struct walker *walker, struct origin origin, const struct machine *machine,
-                     struct value result, struct witness *witness) {
-  struct walk walk = {walker, witness, origin, machine->registers[RSP].number, .steps_left = MAX_STEPS};
-  struct path start = {.machine = *machine, .is_first_round = true, .is_clearing = true};
-  forget_outputs(&start.machine);
-  machine_return(&start.machine, result);
-  struct run run = run_function(&walk, 0, &(int){MAX_STEPS}, &start, origin.return_address);
-  struct reaction *reaction = witness->reaction;
-  reaction->returns = run.endings & RETURNS;
-  reaction->stops = run.endings & STOPS;
-  reaction->leaves = run.endings & LEAVES;
-  reaction->is_unfinished = run.endings & UNFINISHED;
-  reaction->leaves_drain_to_caller = reaction->returns && run.returned.is_clearing;
-  reaction->returned = run.returned.machine.registers[RAX];
+static enum walk_order follow(struct search *search, struct path *path) {
+  struct walk *walk = search->walk;
+  enum walk_order order = GO_ON;
+  do {
+    run_to_actions(walk, path);
+    if (walk->steps_left <= 0)
+      return END_WALK;
+    for (unsigned i = 0; i < walk->world_count; i++)
+      path->actions[i].is_entered = should_enter(walk, path, i);
+    order = walk->visit(walk->stepper.context, path);
+  } while (order == GO_ON && act(search, path));
+  return order;
+}
+
+bool walk_from(struct walk *walk, struct path *start) {
+  g_autoptr(GHashTable) meetings = g_hash_table_new_full(NULL, NULL, NULL, free_meeting);
+  g_autoptr(GSequence) pending = g_sequence_new(NULL);
+  struct search search = {walk, meetings, pending};
+  add_path(&search, start);
+  for (enum walk_order order = GO_ON; order != END_WALK && !g_sequence_is_empty(pending);) {
+    GSequenceIter *first = g_sequence_get_begin_iter(pending);
+    struct meeting *meeting = g_sequence_get(first);
+    g_sequence_remove(first);
+    meeting->is_pending = false;
+    struct path path = copy_path(walk, &meeting->path);
+    order = follow(&search, &path);
+    clear_path(&path);
+  }
+  return walk->steps_left > 0;
 }

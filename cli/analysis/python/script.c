@@ -1,97 +1,100 @@
 #include "cli/analysis/python/script.h"
 
-#include "cli/analysis/python/source.h"
-#include "cli/intern.h"
 #include "cli/text.h"
-#include "common/python_flags.h"
 
-#include <string.h>
+enum { MAX_FRAMES = 64 };
 
-enum { MAX_FRAMES = 64, MAX_STEPS_TO_INT = 32 };
+// The copy starts and ends with an instruction that cannot be passed, whatever the record holds.
+static const struct script_code *intern_code(const struct python_instruction *instructions, size_t count) {
+  static const struct python_instruction first = {.operation = PYTHON_UNREADABLE},
+                                         last = {UINT16_MAX, .operation = PYTHON_UNREADABLE};
+  static GHashTable *codes;
+  if (!codes)
+    codes = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+  GByteArray *all = g_byte_array_append(g_byte_array_new(), (const void *)&first, sizeof first);
+  g_byte_array_append(all, (const void *)instructions,
+                      MIN(count, PYTHON_MAX_INSTRUCTIONS) * sizeof *instructions);
+  g_autoptr(GBytes) bytes =
+      g_byte_array_free_to_bytes(g_byte_array_append(all, (const void *)&last, sizeof last));
+  struct script_code *code = g_hash_table_lookup(codes, bytes);
+  if (!code) {
+    code = g_new(struct script_code, 1);
+    *code = (struct script_code){g_bytes_get_size(bytes) / sizeof first, g_bytes_get_data(bytes, NULL)};
+    g_hash_table_insert(codes, g_steal_pointer(&bytes), code);
+  }
+  return code;
+}
+
+// Earlier releases recorded only whether the next instruction drops or returns the value.
+static const struct script_code *code_of_flags(unsigned flags) {
+  const struct python_instruction code[] = {{0, .operation = PYTHON_OTHER_CALL},
+                                            {1, .operation = flags & PYTHON_DROPS     ? PYTHON_POP
+                                                             : flags & PYTHON_RETURNS ? PYTHON_RETURN
+                                                                                      : PYTHON_OTHER}};
+  return intern_code(code, G_N_ELEMENTS(code));
+}
 
 GArray *script_frames(const struct record_file *file, const struct entry *site) {
   GArray *frames = g_array_new(false, false, sizeof(struct script_frame));
   const struct entry *entry = record_file_entry(file, site->site->python, RECORD_PYTHON_FRAME);
   while (entry && frames->len < MAX_FRAMES) {
     const struct record_python_frame *recorded = entry->python_frame;
-    struct script_frame frame = {intern(entry->text[PYTHON_FUNCTION]), intern(entry->text[PYTHON_FILE]),
-                                 (int)MIN(recorded->line, G_MAXINT), recorded->flags};
+    const struct entry *code = record_file_entry(file, recorded->code, RECORD_PYTHON_CODE);
+    struct script_frame frame = {
+        intern(entry->text[PYTHON_FUNCTION]),
+        intern(entry->text[PYTHON_FILE]),
+        code ? intern_code(code->body, code->body_size / sizeof(struct python_instruction))
+             : code_of_flags(recorded->flags),
+        (int)MIN(recorded->line, G_MAXINT),
+        recorded->flags,
+        code ? recorded->position : 0};
     g_array_append_val(frames, frame);
     entry = record_file_entry(file, recorded->caller, RECORD_PYTHON_FRAME);
   }
   return frames;
 }
 
-bool script_calls_directly(const char *module_path) {
-  // The last two where libffi is linked into them.
-  const char *name = file_name(module_path);
-  return g_str_has_prefix(name, "libffi") || g_str_has_prefix(name, "_ctypes.") ||
-         g_str_has_prefix(name, "_cffi_backend.");
+size_t script_index_of(const struct script_code *code, int32_t position) {
+  size_t index = position >= 0;
+  while (index && code->instructions[index].position < position &&
+         code->instructions[index].operation != PYTHON_TRY && index + 1 < code->count)
+    index++;
+  return index;
 }
 
-// With no branch and no other call on the way, the extension cannot have judged the result.
-static bool only_makes_int(struct code *code, uint64_t address) {
-  for (int steps = 0; steps < MAX_STEPS_TO_INT; steps++) {
-    const struct instruction *instruction = code_at(code, address);
-    if (!instruction)
-      return false;
-    address = instruction->next;
-    if (instruction->operation < OP_JUMP)
-      continue;
-    if (instruction->operation != OP_JUMP && instruction->operation != OP_CALL)
-      return false;
-    struct pointer to = code_destination(code, instruction);
-    if (to.symbol && (g_str_has_prefix(to.symbol, "PyLong_From") || strstr(to.symbol, "Py_BuildValue")))
-      return true;
-    if (instruction->operation == OP_JUMP)
-      address = to.address;
-    else if (g_strcmp0(to.symbol, "PyEval_RestoreThread") != 0)
-      return false;
-  }
-  return false;
+size_t script_call_of(const struct script_frame *frame) {
+  return script_index_of(frame->code, frame->position + 1) - 1;
 }
 
-bool script_receives_result(const char *module_path, struct code *code, uint64_t return_address) {
-  return script_calls_directly(module_path) || (code && only_makes_int(code, return_address));
+size_t script_after_call(const struct script_frame *frame) {
+  size_t index = script_call_of(frame);
+  const struct python_instruction *call = &frame->code->instructions[index];
+  return call->operation == PYTHON_AWAIT ? script_index_of(frame->code, call->argument)
+         : call->operation == PYTHON_CALL || call->operation == PYTHON_OTHER_CALL ? index + 1
+                                                                                  : 0;
 }
 
-static const struct script_frame *frame_at(const GArray *frames, size_t index) {
-  return &g_array_index(frames, struct script_frame, index);
+const struct python_instruction *script_function_of(const struct script_code *code, size_t call) {
+  const struct python_instruction *at = &code->instructions[call];
+  if (at->operation != PYTHON_CALL || at->detail != PYTHON_NO_ARGUMENTS)
+    return NULL;
+  at -= at[-1].operation == PYTHON_CONSTANT ? 2 : 1;
+  return at->operation == PYTHON_LOAD || at->operation == PYTHON_ATTRIBUTE ? at : NULL;
 }
 
-bool script_reads_by_name(const GArray *frames, const char *call) {
-  return frames->len > 0 && g_str_has_suffix(call, "GetLastError") &&
-         source_calls_a_read(frame_at(frames, 0)->file, frame_at(frames, 0)->line);
+bool script_calls_a_read(const GArray *frames) {
+  const struct script_frame *frame = script_frame_at(frames, 0);
+  const struct python_instruction *function = script_function_of(frame->code, script_call_of(frame));
+  return function && (function->detail == PYTHON_NAMES_READ || function->detail == PYTHON_NAMES_PEEK);
 }
 
-static size_t count_returning(const GArray *frames) {
+size_t script_count_returning(const GArray *frames) {
   size_t count = 0;
-  while (count + 1 < frames->len && frame_at(frames, count)->flags & PYTHON_RETURNS)
-    count++;
+  for (; count + 1 < frames->len; count++) {
+    const struct script_frame *frame = script_frame_at(frames, count);
+    if (frame->flags & PYTHON_HAS_CHECKER ||
+        frame->code->instructions[script_after_call(frame)].operation != PYTHON_RETURN)
+      break;
+  }
   return count;
-}
-
-int script_dropping_frame(const GArray *frames) {
-  size_t index = count_returning(frames);
-  const struct script_frame *frame = frame_at(frames, index);
-  return frame->flags & PYTHON_DROPS || source_drops_a_read(frame->file, frame->line) ? (int)index : -1;
-}
-
-// A package's command, such as bin/pytest, is as little the user's as the package is.
-static bool is_installed(const char *file) {
-  return strstr(file, "/site-packages/") || strstr(file, "/dist-packages/") ||
-         strstr(file, "/lib/python3.") || strstr(file, "/lib64/python3.") ||
-         g_str_has_prefix(file, "<frozen ") || (strstr(file, "/bin/") && !g_str_has_suffix(file, ".py"));
-}
-
-size_t script_handler(const GArray *frames, bool receives_result) {
-  size_t first = receives_result ? count_returning(frames) : 0;
-  for (size_t i = first; i < frames->len; i++)
-    if (!is_installed(frame_at(frames, i)->file))
-      return i;
-  // The user's function may return the result to a package, as a thread's function does.
-  for (size_t i = first; i-- > 0;)
-    if (!is_installed(frame_at(frames, i)->file))
-      return i;
-  return first;
 }

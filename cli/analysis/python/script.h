@@ -1,33 +1,44 @@
-// The Python frames of a site: which is the user's own line, and whether it drops the call's result.
+// The Python frames of a site, with the bytecode that they ran.
 #pragma once
 
-#include "cli/analysis/binary/code.h"
 #include "cli/analysis/records/record_file.h"
+#include "common/python_code.h"
 
-// The texts are interned. It has no padding, so equal frames have equal bytes.
+struct script_code {
+  size_t count;
+  const struct python_instruction *instructions;
+};
+
+// The texts and the code are interned. It has no padding, so equal frames have equal bytes.
 struct script_frame {
   const char *function, *file;
-  int line;       // 0 if unknown
-  unsigned flags; // of common/python_flags.h
+  const struct script_code *code; // NULL if none was recorded
+  int line;                       // 0 if unknown
+  uint16_t flags;                 // enum python_flags
+  uint16_t position;
 };
 
 // Of struct script_frame, innermost first; empty if the site's thread ran no Python.
 GArray *script_frames(const struct record_file *file, const struct entry *site);
 
-// Whether a call from this module was made by ctypes or cffi, so that its machine code says nothing about it.
-bool script_calls_directly(const char *module_path);
+static inline const struct script_frame *script_frame_at(const GArray *frames, size_t index) {
+  return &g_array_index(frames, struct script_frame, index);
+}
 
-// Whether the call that returns to this address has its result handed to Python unexamined: by ctypes or
-// cffi, or by an extension that only makes an int of it. `code` is NULL if the binary is not at hand.
-bool script_receives_result(const char *module_path, struct code *code, uint64_t return_address);
+// The index of the first instruction at or after a position; that of a PYTHON_UNREADABLE if it is not
+// recorded.
+size_t script_index_of(const struct script_code *code, int32_t position);
 
-// Whether the call reads the stored error, and the innermost line calls it by name. An extension's function
-// of that name returns the value, however it wraps it.
-bool script_reads_by_name(const GArray *frames, const char *call);
+// The index of the call that a frame is in; and of the instruction that gets its value, or 0 if that is no
+// call.
+size_t script_call_of(const struct script_frame *frame);
+size_t script_after_call(const struct script_frame *frame);
 
-// The index of the frame that drops the result which the script receives, else -1. There must be a frame.
-int script_dropping_frame(const GArray *frames);
+// The instruction that loads the function of a call without arguments; else NULL.
+const struct python_instruction *script_function_of(const struct script_code *code, size_t call);
 
-// The index of the line to change: the innermost one that lies outside Python's library and the installed
-// packages, and that does not merely return a result which it receives. There must be a frame.
-size_t script_handler(const GArray *frames, bool receives_result);
+// Whether the innermost frame calls a function that is named for a read of the stored error.
+bool script_calls_a_read(const GArray *frames);
+
+// How many frames, from the innermost on, only return the value of their call. Never all.
+size_t script_count_returning(const GArray *frames);

@@ -1,11 +1,9 @@
 // Finds the frame that decides about an error, beyond the functions that only hand it on.
 #pragma once
 
-#include "cli/analysis/sites/fate.h"
+#include "cli/analysis/sites/stack.h"
 
-// Counts in the frames of the source, inlined ones too, from the innermost of `callers`. The search starts at
-// `first`, and takes the functions and files that match one of `globs` to hand any error on.
-size_t find_handler(struct callers callers, size_t first, int error, char **globs);
+// An index among the stack's frames. The functions and files that match one of `globs` hand any error on.
+size_t find_handler(const struct stack *stack, int error, char **globs);
 
-// Any of the names may be NULL.
-bool is_skipped(char **globs, const char *function, const char *file, const char *module);
+bool is_skipped(char **globs, const struct frame *frame);

@@ -20,8 +20,7 @@ struct result_use {
 struct site {
   const char *call;
   const char *test;
-  const char *test_type;        // the TypeParam of a typed test
-  const char *fingerprint_test; // the test as fingerprints of the first form name it
+  const char *test_type; // the TypeParam of a typed test
 
   size_t frame_count;   // at least 1
   struct frame *frames; // innermost first, from the line of the call on
@@ -30,31 +29,28 @@ struct site {
   // The line that decides what to do about the error: the first one that does not just hand it on. One of
   // `frames` or `script_frames`.
   const struct frame *handler;
-  const char *identity;      // equal for the same call with the same handler, however that was reached
-  const char *call_identity; // equal for the same call on the same line, whoever handles it
-
   // The handler, or if that is not the user's code, the user's own call that leads there. NULL if there is
   // none.
   const struct frame *user_frame;
+  const char *identity; // equal for the same call with the same handler, however that was reached
 
   struct result_use result;
-  bool lacks_script;     // ctypes or cffi made the call, and there are no Python frames to say for whom
+  const char *missing;   // what is wrong with the binary for want of which there is no evidence
+  bool lacks_script;     // libffi made the call, and there are no Python frames to say for whom
   bool written_in_cuda;  // and not in HIP on its NVIDIA platform
-  bool result_used;      // also when in doubt; a loop that only reads until success is no use
   bool outputs_examined; // the result is dropped, and the program tests what the call was to write
-  bool drained;          // the result is dropped, and the same code goes straight on to clear the error
-  bool stops_program;    // because of this error, every path ends in abort or a failing exit status
-  bool may_raise;        // because of it, every path throws; or a script handles it, which is free to
-  int dropping_frame;    // the one of `script_frames` that drops the result, else -1
-  const char *missing;   // what is wrong with the binary for want of which `result_used` is assumed
+  // The result is dropped, and the same code goes straight on to clear the error. For a Peek: if it finds
+  // one.
+  bool drained;
+  bool stops_program; // because of this error, every path ends in abort or a failing exit status
+  bool may_raise;     // because of it, every path throws; or a script handles it, which is free to
 
-  const struct trace *trace;
+  const struct site_code *code;
 };
 
-// Keeps the binaries and the sites of all processes, so that each is looked at once.
+// Keeps the sites of all processes, so that each is looked at once. It is never freed.
 // What is wrong with a binary goes to the text set `notes`.
 struct site_table *site_table_new(const char *sysroot, GHashTable *notes);
-void site_table_free(struct site_table *table);
 
 // Before any site is looked up: globs, between commas, of further functions and files that hand errors on.
 void site_table_skip_frames(struct site_table *table, const char *globs);
@@ -62,9 +58,6 @@ void site_table_skip_frames(struct site_table *table, const char *globs);
 // For a step, `error` is that of its failure.
 const struct site *site_table_find(struct site_table *table, const struct record_file *file, uint32_t site_id,
                                    int error);
-// The site where it returns hipErrorOutOfMemory.
-const struct site *site_table_resolve(struct site_table *table, const struct record_file *file,
-                                      uint32_t site_id);
 
 // Whether the site drops its result and does nothing else before `next`, a drain or one more such call.
 bool site_goes_straight_to(const struct site *site, const struct site *next, uint64_t calls_later);
@@ -73,11 +66,6 @@ bool site_goes_straight_to(const struct site *site, const struct site *next, uin
 // on in the same way whether both get the error or both get success. `later` is then no use of that error.
 bool site_is_paired_with(const struct site *first, const struct site *later);
 
-// Whether all that the program does with the result of the read `first` is to compare it with a later read's.
-bool site_is_reference(const struct site *first);
-// Whether `second` is that later read.
-bool site_is_reference_for(const struct site *first, const struct site *second);
-
-// Whether the program singles out the site's error, and would take another course given `other` in its place.
-// A plain test for success does not, nor does code that treats both alike. False when in doubt.
+// Whether the program singles out the site's error, and would go on in another way given `other` in its
+// place. A plain test for success does not, nor does code that treats both alike. False when in doubt.
 bool site_tells_apart(const struct site *site, int other);

@@ -1,0 +1,86 @@
+#include "cli/analysis/flow/program.h"
+
+#include "common/hash.h"
+
+#include <string.h>
+
+// No binary is larger, and no number that a program computes with is taken for an address below the first
+// page.
+#define MAX_BINARY_BYTES (UINT64_C(1) << 34)
+enum { FIRST_PAGE = 0x200 };
+
+struct program *program_of_code(struct code *code) {
+  static GHashTable *programs;
+  static const char *const counters[] = {"__llvm_prf_cnts", "__sancov_cntrs", "__sancov_bools"};
+  const struct binary *binary = code_binary(code);
+  if (!programs)
+    programs = g_hash_table_new(NULL, NULL);
+  struct program *program = g_hash_table_lookup(programs, code);
+  if (program)
+    return program;
+  g_hash_table_insert(programs, code, program = g_new(struct program, 1));
+  *program = (struct program){code,
+                              symbols_new(binary),
+                              binary_is_at_fixed_address(binary)
+                                  ? 0
+                                  : (UINT64_C(1) << 48) + g_hash_table_size(programs) * MAX_BINARY_BYTES,
+                              .is_c_library = !g_strcmp0(binary_soname(binary), "libc.so.6"),
+                              .callees = g_hash_table_new(NULL, NULL),
+                              .returning = g_hash_table_new(NULL, NULL),
+                              .landing_pads = g_hash_table_new(NULL, NULL),
+                              .call_states = g_hash_table_new(NULL, NULL),
+                              .summaries = g_hash_table_new(NULL, NULL)};
+  for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+    program->counters[i] = binary_section_extent(binary, counters[i]);
+  return program;
+}
+
+bool program_holds(const struct program *program, const struct value *value, uint64_t *address) {
+  if (!value_is_number(value, 8, address))
+    return false;
+  *address -= program->base;
+  return *address >= FIRST_PAGE && *address < MAX_BINARY_BYTES;
+}
+
+struct value program_pointer(struct program *program, uint64_t address) {
+  struct pointer pointer = relocations_pointer_at(code_relocations(program->code), address);
+  if (pointer.symbol && !pointer.address)
+    return value_of_symbol(hash_bytes(HASH_SEED, pointer.symbol, strlen(pointer.symbol)), 0);
+  return value_of_number(program->base + pointer.address);
+}
+
+bool program_constant(struct program *program, uint64_t address, unsigned size, struct value *value) {
+  const struct binary *binary = code_binary(program->code);
+  GElf_Phdr relocated = binary_segment(binary, PT_GNU_RELRO);
+  uint64_t words[2] = {0};
+  // A copy relocation puts another binary's object there, so only what is relocated as a pointer is known.
+  if (size == 8 && address - relocated.p_vaddr < relocated.p_memsz &&
+      relocations_has(code_relocations(program->code), address)) {
+    *value = program_pointer(program, address);
+    return true;
+  }
+  if (size > sizeof words || !binary_is_constant(binary, address) ||
+      !binary_read(binary, address, words, size))
+    return false;
+  *value = value_of_number(words[0]);
+  memcpy(value->bytes + 8, value_of_number(words[1]).bytes, sizeof value->bytes / 2);
+  return true;
+}
+
+bool program_is_counter(const struct program *program, uint64_t address) {
+  for (size_t i = 0; i < G_N_ELEMENTS(program->counters); i++)
+    if (extent_holds(program->counters[i], address))
+      return true;
+  const char *symbol = binary_symbol_at(code_binary(program->code), address);
+  return symbol && (g_str_has_prefix(symbol, "__gcov") || g_str_has_prefix(symbol, "__llvm_gcov_ctr"));
+}
+
+const struct landing_pad *program_landing_pad(struct program *program, uint64_t return_address) {
+  struct landing_pad *pad = g_hash_table_lookup(program->landing_pads, GSIZE_TO_POINTER(return_address));
+  if (!pad) {
+    pad = g_new(struct landing_pad, 1);
+    *pad = binary_landing_pad(code_binary(program->code), return_address);
+    g_hash_table_insert(program->landing_pads, GSIZE_TO_POINTER(return_address), pad);
+  }
+  return pad;
+}
