@@ -1,6 +1,6 @@
 #include "cli/analysis/binary/cxx_names.h"
 
-#include "cli/intern.h"
+#include "cli/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +79,31 @@ static char *shorten(const char *name) {
   return g_string_free(result, false);
 }
 
+// Rust mangles as C++ does, with a hash for the last part, and with escapes for what is no letter. NULL for
+// others.
+static char *demangled_rust(const char *symbol) {
+  static const char *const escapes[][2] = {{"_$", "$"},    {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},
+                                           {"$RF$", "&"},  {"$BP$", "*"},  {"$LP$", "("},  {"$RP$", ")"},
+                                           {"$C$", ","},   {"$u20$", " "}, {"$u5b$", "["}, {"$u5d$", "]"},
+                                           {"$u7b$", "{"}, {"$u7d$", "}"}};
+  enum { HASH_DIGITS = 16 };
+  const char *hash = g_str_has_prefix(symbol, "_ZN") ? g_strrstr(symbol, "17h") : NULL;
+  if (!hash || strspn(hash + 3, "0123456789abcdef") != HASH_DIGITS || hash[3 + HASH_DIGITS] != 'E')
+    return NULL;
+  g_autofree char *path = g_strdup_printf("%.*sE", (int)(hash - symbol), symbol);
+  char *name = __cxa_demangle(path, NULL, NULL, NULL);
+  for (size_t i = 0; name && i < G_N_ELEMENTS(escapes); i++) {
+    g_auto(GStrv) parts = g_strsplit(name, escapes[i][0], -1);
+    g_free(name);
+    name = g_strjoinv(escapes[i][1], parts);
+  }
+  return name;
+}
+
 const char *short_function_name(const char *symbol) {
+  char *of_rust = demangled_rust(symbol);
+  if (of_rust)
+    return intern_take(of_rust);
   // Drops a version, and what compilers append to a part or a copy: .cold, .isra.0
   g_autofree char *plain =
       g_strndup(symbol, g_str_has_prefix(symbol, ".") ? strlen(symbol) : strcspn(symbol, ".@"));
