@@ -48,12 +48,22 @@ const char *test_of_function(struct test_finder *finder, struct code *code, cons
   return test;
 }
 
+// Where a compiler has merged equal bodies, the symbols and the debug information name only one of them.
+static bool is_shared(struct test_finder *finder, const struct machine_frame *frame) {
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++) {
+    const struct test_functions *functions = functions_in(finder, i, frame->code);
+    if (functions && test_functions_owner(functions, frame->return_address - 1).is_shared)
+      return true;
+  }
+  return false;
+}
+
 // This also knows a lambda of a test that runs on another thread.
 static struct found_test find_by_name(struct test_finder *finder, const struct call_stack *stack) {
   for (size_t i = 0; i < stack->depth; i++)
     for (const char *const *function = stack->frames[i].functions; function && *function; function++) {
       const char *test = test_of_function(finder, stack->frames[i].code, *function);
-      if (test)
+      if (test && !is_shared(finder, &stack->frames[i]))
         return (struct found_test){.name = test, .fingerprint_name = test, .frame = i};
     }
   return (struct found_test){.frame = stack->depth};

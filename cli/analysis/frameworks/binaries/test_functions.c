@@ -18,6 +18,7 @@ static void keep_what_is_common(struct owner *known, struct owner other) {
   known->type = known->type == other.type ? other.type : NULL;
   known->group = known->group == other.group ? other.group : NULL;
   known->role = known->role == other.role ? other.role : 0;
+  known->is_shared |= known->test != other.test;
   known->test = known->test == other.test ? other.test : known->group;
 }
 

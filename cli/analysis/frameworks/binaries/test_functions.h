@@ -9,6 +9,7 @@ struct owner {
   const char *type;  // that of a typed test's instance
   const char *group; // the name for a function that it shares with other tests of this group
   unsigned role;     // the framework's number for what it calls the function as, such as a SetUp; else 0
+  bool is_shared;    // by several tests, as when a compiler has merged equal bodies
   const char *named_by_symbol; // the test, if a symbol tells it; fingerprints of the first form knew no other
 };
 
