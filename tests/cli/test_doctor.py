@@ -1,6 +1,7 @@
 import os
 import shutil
 import struct
+import zlib
 
 import pytest
 from support.harness import BUILD, OWN_RULE, SOURCE, hiperr, runtime_folder
@@ -97,28 +98,59 @@ def test_shared_cuda_runtime(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("isa", "fits"), [("", True), (" GFX90A:sramecc+:xnack+", True), ("gfx1030", False), ("gfx90", False)]
-)
-def test_kernels_for_the_software_gpu(isa, fits):
-    result = hiperr("doctor", "--soft-gpu", BUILD / "kernels/out_of_memory", env={"SOFTHSA_ISA": isa})
-    assert (f"has no kernels for the software GPU, a {isa}, but only for gfx90a;" in result.stdout) != fits
-    assert ("kernel bodies are skipped" in result.stdout) != fits
-
-
-@pytest.mark.parametrize(
-    ("targets", "named"),
+    ("isa", "fits", "executes"),
     [
-        (["gfx1100", "gfx90a:xnack+"], "gfx1100, gfx90a:xnack+;"),
-        (["gfx1100", "gfx90a:xnack-"], None),
-        (["gfx9-generic"], None),
+        ("", True, True),
+        (" GFX90A:sramecc+:xnack+", True, True),
+        ("gfx1030", False, True),
+        ("gfx90", False, False),
     ],
 )
-def test_the_targets_of_every_bundle_count(targets, named, tmp_path):
-    ids = [f"hipv4-amdgcn-amd-amdhsa--{target}".encode() for target in targets]
-    bundles = b"".join(b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<4Q", 1, 0, 0, len(id)) + id for id in ids)
+def test_kernels_for_the_software_gpu(isa, fits, executes):
+    result = hiperr("doctor", "--soft-gpu", BUILD / "kernels/out_of_memory", env={"SOFTHSA_ISA": isa})
+    assert (f"has no kernels for the software GPU, a {isa}, but only for gfx90a;" in result.stdout) != fits
+    assert ("kernel bodies are skipped" in result.stdout) != executes
+
+
+def bundle(target, is_compressed):
+    name = f"hipv4-amdgcn-amd-amdhsa--{target}".encode()
+    plain = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<4Q", 1, 0, 0, len(name)) + name
+    packed = zlib.compress(plain)
+    return (
+        b"CCOB" + struct.pack("<HHIIQ", 2, 0, 24 + len(packed), len(plain), 0) + packed
+        if is_compressed
+        else plain
+    )
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+@pytest.mark.parametrize(
+    ("card", "targets", "named"),
+    [
+        ("gfx90a:xnack-", ["gfx1100", "gfx90a:xnack+"], "gfx1100, gfx90a:xnack+;"),
+        ("gfx90a", ["gfx1100", "gfx90a:xnack-"], None),
+        ("gfx90a", ["gfx9-4-generic"], "gfx9-4-generic;"),
+        ("gfx942", ["gfx9-4-generic"], None),
+    ],
+)
+def test_the_targets_of_every_bundle_count(card, targets, named, is_compressed, tmp_path):
+    bundles = b"".join(bundle(target, is_compressed) for target in targets)
     source = f'__attribute__((section(".hip_fatbin"))) char bundles[] = {{{",".join(map(str, bundles))}}};'
-    result = hiperr("doctor", "--soft-gpu", compile_c(tmp_path / "program", source + EMPTY))
+    result = hiperr("doctor", f"--soft-gpu={card}", compile_c(tmp_path / "program", source + EMPTY))
     assert f"but only for {named}" in result.stdout if named else "no kernels" not in result.stdout
+
+
+def test_a_wrong_setting_of_the_software_gpu():
+    wrong = {"SOFTHSA_MEM_MB": "plenty"}
+    assert "problem: SOFTHSA_MEM_MB" in hiperr("doctor", "--soft-gpu", env=wrong).stdout
+    result = hiperr("run", "--soft-gpu", "echo", "ran", env=wrong)
+    assert (result.returncode, result.stdout) == (125, "")
+
+
+def test_a_runtime_that_lacks_a_symbol(tmp_path):
+    source = "void hsa_future(void); void __hipRegisterFatBinary(void) { hsa_future(); }"
+    runtime = compile_c(tmp_path / "libamdhip64.so.7", source, "-shared", "-Wl,-z,now")
+    assert_problem(runtime, "undefined symbol: hsa_future")
 
 
 def test_function_that_the_table_lacks(tmp_path):

@@ -5,7 +5,6 @@
 
 #include "cli/message.h"
 #include "cli/run/commands/commands.h"
-#include "cli/run/commands/kernel_targets.h"
 #include "cli/run/environment/environment.h"
 #include "cli/run/environment/installation.h"
 #include "cli/run/environment/loader.h"
@@ -18,7 +17,7 @@
 
 static size_t problems, warnings;
 static struct binary *chosen_runtime; // by --runtime
-static char *soft_gpu;                // its target, if that is what the program would run on
+static bool has_soft_gpu;             // it is what the program would run on
 
 #define tell(...) print_line(stdout, __VA_ARGS__)
 #define problem(...) (problems++, tell("problem: " __VA_ARGS__))
@@ -33,29 +32,29 @@ static void check_part(enum part part) {
     tell("preload: %s", path);
 }
 
+static void check_soft_gpu(const struct binary *program) {
+  struct softhsa_answer gpu = ask_soft_gpu(program);
+  if (*gpu.problem) {
+    problem("%s", gpu.problem);
+    return;
+  }
+  tell("gpu:     the software GPU, a %s", gpu.target);
+  if (*gpu.skipped)
+    warning("kernel bodies are skipped: %s", gpu.skipped);
+}
+
 static void check_installation(const struct request *request) {
   g_autoptr(scoped_binary) program = request->operands[0] ? program_open(request->operands[0]) : NULL;
   for (enum part part = PART_HIP; part <= PART_NVIDIA; part++)
     if (part_suits(part, program))
       check_part(part);
-  if (request->soft_gpu)
+  bool is_asked_for = request->soft_gpu || g_getenv("SOFTHSA_ISA");
+  if (is_asked_for)
     check_part(PART_SOFT_GPU);
-}
-
-// Lower case and trimmed, as the software GPU reads it. The caller frees it.
-static char *soft_gpu_setting(const char *variable, const char *otherwise) {
-  const char *value = g_getenv(variable);
-  g_autofree char *text = g_strstrip(g_ascii_strdown(value ? value : "", -1));
-  return g_strdup(*text ? text : otherwise);
-}
-
-static void check_soft_gpu(void) {
-  g_autofree char *execute = soft_gpu_setting("SOFTHSA_EXECUTE", "1");
-  tell("gpu:     the software GPU, a %s", soft_gpu);
-  if (strcmp(execute, "0") == 0)
-    warning("kernel bodies are skipped, as SOFTHSA_EXECUTE is 0");
-  else if (strcmp(soft_gpu, "gfx90a") != 0 && !g_str_has_prefix(soft_gpu, "gfx90a:"))
-    warning("kernel bodies are skipped, as SOFTHSA_ISA is not gfx90a");
+  g_autofree char *path = part_path(PART_SOFT_GPU);
+  has_soft_gpu = (is_asked_for || access("/dev/kfd", F_OK) != 0) && !part_defect(path);
+  if (is_asked_for && has_soft_gpu)
+    check_soft_gpu(program);
 }
 
 static void check_settings(void) {
@@ -94,12 +93,10 @@ static void check_imports(const struct binary *module, const struct binary *runt
 static void check_module(const struct binary *module, const GPtrArray *runtimes) {
   for (unsigned i = 0; i < runtimes->len; i++)
     check_imports(module, runtimes->pdata[i]);
-  g_autofree char *targets = soft_gpu ? targets_if_none_fits(module, soft_gpu) : NULL;
-  if (targets)
-    warning(
-        "%s has no kernels for the software GPU, a %s, but only for %s; build it with --offload-arch=gfx90a, "
-        "or set SOFTHSA_ISA to one of those, which skips kernel bodies",
-        module->path, soft_gpu, targets);
+  struct softhsa_answer gpu = has_soft_gpu ? ask_soft_gpu(module) : (struct softhsa_answer){0};
+  if (*gpu.has && !gpu.fits)
+    warning("%s has no kernels for the software GPU, a %s, but only for %s; the software GPU executes %s",
+            module->path, gpu.target, gpu.has, gpu.executes);
 }
 
 // Describes each runtime in the listing, and returns them.
@@ -235,9 +232,6 @@ static void check_program(const char *name, char **variables) {
 int doctor_command(const struct request *request) {
   const char *runtime = runtime_named("--runtime", request->runtime);
   chosen_runtime = runtime ? binary_open(runtime) : NULL;
-  bool wants_soft_gpu = request->soft_gpu || g_getenv("SOFTHSA_ISA");
-  if (wants_soft_gpu || access("/dev/kfd", F_OK) != 0)
-    soft_gpu = soft_gpu_setting("SOFTHSA_ISA", "gfx90a:sramecc+:xnack-");
   check_installation(request);
   // With the variables of a run, the loader answers as it would there.
   g_auto(GStrv) variables = problems ? g_get_environ() : command_environment(request, runtime);
@@ -249,8 +243,6 @@ int doctor_command(const struct request *request) {
     check_installed_runtimes(variables);
   if (chosen_runtime && !problems)
     check_runtime(chosen_runtime, variables);
-  if (wants_soft_gpu)
-    check_soft_gpu();
   check_settings();
   if (problems > 0)
     tell("verdict: hiperr will not work until the problem%s above %s mended", plural(problems),

@@ -1,5 +1,6 @@
 #include "cli/run/environment/environment.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,8 +81,25 @@ const char *runtime_named(const char *flag, const char *path) {
   return library ? intern_take(library) : NULL;
 }
 
+struct softhsa_answer ask_soft_gpu(const struct binary *file) {
+  static __typeof__(softhsa_ask) *ask;
+  if (!ask) {
+    g_autofree char *path = preloadable_path(PART_SOFT_GPU);
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library || !(ask = (__typeof__(ask))dlsym(library, "softhsa_ask")))
+      fail("cannot load the software GPU: %s", dlerror());
+  }
+  const Elf_Data *bundles = file ? binary_section(file, ".hip_fatbin") : NULL;
+  struct softhsa_answer answer;
+  ask(bundles ? bundles->d_buf : NULL, bundles ? bundles->d_size : 0, &answer);
+  return answer;
+}
+
 char **command_environment(const struct request *request, const char *runtime) {
   g_autofree char *preloads = preload_list(request, runtime);
+  struct softhsa_answer gpu = request->soft_gpu ? ask_soft_gpu(NULL) : (struct softhsa_answer){0};
+  if (*gpu.problem)
+    fail("%s", gpu.problem);
   char **variables = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preloads, true);
   if (runtime) {
     g_autofree char *auditor = preloadable_path(PART_REDIRECT);
