@@ -70,5 +70,5 @@ int main(int argc, char **argv) {
     for (size_t way = 0; way < sizeof ways / sizeof *ways; way++)
       if (strcmp(argv[i], ways[way].name) == 0)
         ways[way].act();
-  return hipDeviceSynchronize() != hipSuccess || hipGetLastError() != hipSuccess;
+  return hipSetDevice(0) != hipSuccess || hipGetLastError() != hipSuccess;
 }

@@ -2,7 +2,7 @@ import subprocess
 import time
 
 import pytest
-from support.harness import REFERENCES, hiperr, on, shell_words, start, wait_until_gone
+from support.harness import REFERENCES, hiperr, on, shell_words, slow, start, wait_until_gone
 from support.programs import allocations, ctest_project
 from support.reports import read_report
 
@@ -130,7 +130,13 @@ def test_a_crash_is_one_difference_and_not_one_for_each_later_test():
     assert "passes under legacy and does not finish under sticky" in found["P/Suite.First/0"]
 
 
-@pytest.mark.parametrize("options", [["-j8"], ["--output-on-failure"], ["-V"], ["-T", "Test"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-V"],
+        *(pytest.param(each, marks=slow) for each in (["-j8"], ["--output-on-failure"], ["-T", "Test"])),
+    ],
+)
 def test_each_ctest_test_gets_its_own_finding(options, tmp_path):
     ctest = ctest_project(
         tmp_path,

@@ -6,6 +6,7 @@ import sys
 import pytest
 from frameworks.samples import CATCH2_3, HERE, PYTEST, program
 from support.harness import slow
+from support.programs import build
 from support.reports import watch
 
 OTHER_BUILDS = [("g++", "-O0 -s"), ("g++", "-O2 -no-pie -fno-pie -s"), ("clang++", "-O0 -s")]
@@ -96,3 +97,12 @@ def test_a_parameter_of_pytest_may_look_like_a_phase(tmp_path):
     )
     found = readers(*PYTEST, "--rootdir=.", "test_a.py", cwd=tmp_path, env={"PYTHONPATH": HERE})
     assert found == {"test_a.py::test_b[a (b)]": 1}
+
+
+@slow
+def test_bodies_that_a_compiler_has_merged_name_only_their_suite(tmp_path):
+    body = '{ if (hipSetDevice(99)) hipSetDevice(0); if (hipGetLastError()) puts("stale"); }'
+    headers = "#include <gtest/gtest.h>\n#include <hip/hip_runtime_api.h>\n"
+    (tmp_path / "merged.cpp").write_text(f"{headers}TEST(A, One) {body}\nTEST(A, Two) {body}")
+    flags = ["-g", "-O2", "-w", "-lgtest_main", "-lgtest"]
+    assert readers(build(tmp_path / "merged", tmp_path / "merged.cpp", *flags, compiler="g++")) == {"A.*": 2}

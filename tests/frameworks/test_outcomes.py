@@ -59,14 +59,16 @@ def test_doctest(options):
     assert broken_tests(program("doctest"), *options) == sorted(TITLES + own)
 
 
-@pytest.mark.parametrize("options", [[], ["-q"], ["-v", "--color=yes", "-rN"]])
+@pytest.mark.parametrize(
+    "options", [[], pytest.param(["-q"], marks=harness.slow), ["-v", "--color=yes", "-rN"]]
+)
 def test_pytest(options):
     tests = ["InSetUp::test_first", "Plain::test_decorated", "Plain::test_simple"]
     found = broken_tests(*PYTEST, *options, "cases.py", cwd=HERE)
     assert [name.partition("cases.py::")[2] for name in found] == tests
 
 
-@pytest.mark.parametrize("options", [[], ["-v", "-rN"]])
+@pytest.mark.parametrize("options", [[], pytest.param(["-v", "-rN"], marks=harness.slow)])
 def test_pytest_with_workers(options):
     """The workers are started anew, and so run on the installed HIP."""
     process = harness.hiperr("compare", "--soft-gpu", "--", *PYTEST, "-n2", *options, "cases.py", cwd=HERE)
@@ -138,3 +140,13 @@ def test_another_order_is_a_gap():
         "compare", "--", "sh", "-c", f"{shuffled} --gtest_random_seed=$(($$ % 99999 + 1))"
     )
     assert "gap: test-order" in process.stderr
+
+
+@harness.slow
+def test_programs_that_print_at_once_are_the_same_every_time(tmp_path):
+    one = harness.shell_words(
+        harness.on("6", program("googletest"), "--gtest_filter=*where", "--gtest_repeat=5")
+    )
+    (tmp_path / "Makefile").write_text(f"check: a.run b.run c.run d.run\n%.run:\n\t{one}\n")
+    results = [harness.hiperr("compare", "--", "make", "-j4", cwd=tmp_path) for _ in range(15)]
+    assert [result.stderr for result in results if result.returncode != 0] == []

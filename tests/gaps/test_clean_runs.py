@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from gaps.gate import GATE
-from support.harness import require
+from support.harness import require, slow
 from support.programs import compile_c, ctest_project
 
 TESTS = """
@@ -46,6 +46,7 @@ def test_make_check_that_compiles_first(gate, command, runs):
     gate.assert_green(status, runs)
 
 
+@slow
 def test_pytest_with_workers(gate):
     require(importlib.util.find_spec("xdist"), "pytest-xdist")
     (gate.folder / "test_device.py").write_text(TESTS)
