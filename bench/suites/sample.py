@@ -50,7 +50,7 @@ class Sample:
         hip = build / "runtimes" / suite.hip
         fetched = (hip / "libamdhip64.so").resolve().parent
         paths = [folder / LIBRARIES / below for folder in folders for below in ("", "openblas-serial")]
-        paths += [hip, build / "lib/hiperr/softgpu", fetched]
+        paths += [*folders[0].glob("usr/libexec/rocm/*"), hip, build / "lib/hiperr/softgpu", fetched]
         loader = [str(fetched / "ld-linux-x86-64.so.2"), "--library-path", ":".join(map(str, paths))]
         return Setup(folders, [f"SOFTHSA_ISA={self.target}", *loader], self.folder, self.options.seed)
 
