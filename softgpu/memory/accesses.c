@@ -59,15 +59,33 @@ bool access_find_range(const struct accessor *accessor, uint64_t device_address,
   return true;
 }
 
+static const struct range *nearer(const struct range *a, const struct range *b, uint64_t address) {
+  return !a || (b && range_distance(b, address) < range_distance(a, address)) ? b : a;
+}
+
+// Far from all allocations, those that the kernel's arguments point into are the likelier ones.
+static const struct range *nearest_argument(const struct accessor *accessor, uint64_t address) {
+  const struct range *nearest = NULL;
+  for (size_t i = 0; i < accessor->argument_words; i++) {
+    uint64_t pointer = accessor->arguments[i];
+    const struct range *range =
+        address_map_find_mapped(pointer) ? history_nearest(pointer, accessor->time) : NULL;
+    if (range && !range_distance(range, pointer))
+      nearest = nearer(nearest, range, address);
+  }
+  return nearest;
+}
+
 static const struct range *nearest_allocation(const struct accessor *accessor, uint64_t address) {
   const struct range *nearest = history_nearest(address, accessor->time);
-  // Without an observer, HIP's own allocations cannot be told from the program's.
-  for (enum range_kind kind = 0; kind < RANGE_INTERNAL && !(nearest && nearest->kind == RANGE_MARKED);
-       kind++) {
-    const struct range *range = address_map_nearest(kind, address);
-    if (range && (!nearest || range_distance(range, address) < range_distance(nearest, address)))
-      nearest = range;
+  if (nearest) {
+    const struct range *passed =
+        range_distance(nearest, address) > PAGE_BYTES ? nearest_argument(accessor, address) : NULL;
+    return passed && range_distance(passed, address) <= NEAR_AN_ALLOCATION ? passed : nearest;
   }
+  // Without an observer, HIP's own allocations cannot be told from the program's.
+  for (enum range_kind kind = 0; kind < RANGE_INTERNAL; kind++)
+    nearest = nearer(nearest, address_map_nearest(kind, address), address);
   return nearest;
 }
 

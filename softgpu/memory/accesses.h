@@ -10,6 +10,8 @@ struct accessor {
   hsa_agent_t gpu;
   uint64_t time; // of the launch, from history_next_time; 0 if it is not known
   bool checks_bounds;
+  const uint64_t *arguments;
+  size_t argument_words;
 };
 
 // False if the access faults.

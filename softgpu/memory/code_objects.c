@@ -8,8 +8,8 @@
 #include <dlfcn.h>
 #include <search.h>
 
-// In a kernel descriptor: the stack's size is not known, so HIP has to add its own limit.
-enum { PROPERTIES_OFFSET = 56, USES_DYNAMIC_STACK = 1 << 11 };
+// In a kernel descriptor. With a dynamic stack, the size is not known, so HIP has to add its own limit.
+enum { ARGUMENT_BYTES_OFFSET = 8, PROPERTIES_OFFSET = 56, USES_DYNAMIC_STACK = 1 << 11 };
 
 struct reader {
   const char *data;
@@ -42,6 +42,10 @@ struct kernel *kernel_at(uint64_t kernel_object) {
 struct executable *executable_at(uint64_t address) {
   const struct range *range = address_map_find(RANGE_INTERNAL, address);
   return range ? range->executable : NULL;
+}
+
+uint32_t kernel_argument_bytes(const struct kernel *kernel) {
+  return *(const uint32_t *)(kernel->descriptor + ARGUMENT_BYTES_OFFSET);
 }
 
 // HIP has loaded the C++ library.

@@ -26,6 +26,8 @@ struct kernel {
 struct kernel *kernel_at(uint64_t kernel_object);
 struct executable *executable_at(uint64_t address);
 
+uint32_t kernel_argument_bytes(const struct kernel *kernel);
+
 // Demangled, and from malloc.
 char *kernel_readable_name(const struct kernel *kernel);
 

@@ -54,6 +54,10 @@ __global__ void count_up(int *target) {
   target[i] = static_cast<int>(i) + 1;
 }
 
+__global__ void write_far(int *target) {
+  target[1 << 26] = 1;
+}
+
 __global__ void copy_one(int *to, const volatile int *from) {
   *to = *from;
 }
@@ -350,10 +354,25 @@ bool print_event(const softhsa_event *event) {
   return true;
 }
 
-void observe_a_pool() {
+const softhsa_hints *observe() {
   static const softhsa_observer observer = {[] { return launch_mark; }, print_event};
   const softhsa_hints *hints = hook<decltype(softhsa_observe)>("softhsa_observe")(&observer);
   REQUIRE(hints != nullptr);
+  return hints;
+}
+
+void observe_a_far_overrun() {
+  const softhsa_hints *hints = observe();
+  int *passed = allocate<int>(4), *nearer = allocate<int>(8);
+  hints->allocated(passed, 0, 1);
+  hints->allocated(nearer, 0, 2);
+  launch_mark = 3;
+  write_far<<<1, 1>>>(passed);
+  REQUIRE(hipDeviceSynchronize() == hipErrorIllegalAddress);
+}
+
+void observe_a_pool() {
+  const softhsa_hints *hints = observe();
   hipMemPool_t pool = nullptr;
   uint64_t kept = UINT64_MAX;
   MUST(hipDeviceGetDefaultMemPool(&pool, 0));
@@ -518,6 +537,7 @@ int main(int argc, char **argv) {
       {"mapped-for-reading", write_to_mapping_for_reading},
       {"overrun-inside-the-page", overrun_inside_the_page},
       {"observe-a-pool", observe_a_pool},
+      {"observe-a-far-overrun", observe_a_far_overrun},
       {"long", run_for_eleven_seconds},
       {"read-only", [] { write_to(registered_flags(PROT_READ)); }},
       {"closed", read_what_is_registered_but_closed},

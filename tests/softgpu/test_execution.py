@@ -8,6 +8,7 @@ from softgpu.exercises import ILLEGAL_ADDRESS, LAUNCH_FAILURE, Program, every_ru
 from support.harness import REFERENCES, slow
 
 PROGRAM = Program("softgpu-execution")
+FAULT, OUT_OF_BOUNDS, FREED, OUTSIDE = 0, 1, 4, 5  # of softgpu/api/observer.h
 INTERRUPTED = "softhsa: kernel wait_until_released is interrupted, as the process is ending\n"
 
 
@@ -104,11 +105,14 @@ def test_an_overrun_inside_the_page_is_printed_once_unless_checks_are_off():
 
 @pytest.mark.parametrize("runtime", REFERENCES)
 def test_a_pool_s_memory_is_judged_by_the_time_of_the_launch(runtime):
-    out_of_bounds, freed, outside = 1, 4, 5
     assert PROGRAM.output(runtime, "observe-a-pool", threads=1).splitlines() == [
-        f"count_up 6 {out_of_bounds} {outside} 3840 3840 5 0 32",
-        f"count_up 8 {out_of_bounds} {freed} 0 3840 5 7 1",
+        f"count_up 6 {OUT_OF_BOUNDS} {OUTSIDE} 3840 3840 5 0 32",
+        f"count_up 8 {OUT_OF_BOUNDS} {FREED} 0 3840 5 7 1",
     ]
+
+
+def test_a_far_overrun_is_measured_from_what_the_kernel_was_given():
+    assert PROGRAM.output("7", "observe-a-far-overrun") == f"write_far 3 {FAULT} {OUTSIDE} {4 << 26} 4 1 0 1\n"
 
 
 @slow
