@@ -20,7 +20,6 @@ struct framework {
 
   // Interpreted tests. Like all names of tests, the result is interned, or NULL.
   const char *(*test_of_script)(const struct call_stack *stack);
-  bool is_in_first_fingerprints; // what test_of_script gives is part of fingerprints of the first form
 
   // Whether the name that the framework prints belongs to the test as the above name it.
   bool (*is_instance)(const char *printed, const char *test);

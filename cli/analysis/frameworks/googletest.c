@@ -132,12 +132,9 @@ static void add_symbol(void *context, const char *symbol, struct extent body) {
       strstr(symbol, "8TestBodyEv") ? test_of_function(context, short_function_name(symbol)) : NULL;
   const char *type = test ? test_functions_owner(context, body.start).type : NULL;
   if (test)
-    test_functions_add(context, body.start,
-                       (struct owner){.test = test,
-                                      .type = type,
-                                      .group = whole_suite(test),
-                                      .role = TEST_BODY,
-                                      .named_by_symbol = test});
+    test_functions_add(
+        context, body.start,
+        (struct owner){.test = test, .type = type, .group = whole_suite(test), .role = TEST_BODY});
 }
 
 static void find_tests(struct test_functions *functions) {

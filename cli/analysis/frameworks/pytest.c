@@ -85,7 +85,6 @@ static bool select_test(const char *test, G_GNUC_UNUSED char **instances, const 
 const struct framework pytest = {
     .packages = (const char *const[]){"/_pytest/", "/pluggy/", NULL},
     .test_of_script = test_of_script,
-    .is_in_first_fingerprints = true,
     .is_instance = is_instance,
     .read_line = read_line,
     .select = select_test,

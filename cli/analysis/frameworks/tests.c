@@ -8,22 +8,11 @@ struct test_finder {
   GHashTable *binaries[FRAMEWORK_COUNT]; // from a struct code to its test_functions, or to NULL
 };
 
-static void free_functions(void *functions) {
-  if (functions)
-    test_functions_free(functions);
-}
-
 struct test_finder *test_finder_new(void) {
   struct test_finder *finder = g_new(struct test_finder, 1);
   for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
-    finder->binaries[i] = g_hash_table_new_full(NULL, NULL, NULL, free_functions);
+    finder->binaries[i] = g_hash_table_new(NULL, NULL);
   return finder;
-}
-
-void test_finder_free(struct test_finder *finder) {
-  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
-    g_hash_table_unref(finder->binaries[i]);
-  g_free(finder);
 }
 
 // NULL if the binary has nothing of that framework.
@@ -64,7 +53,7 @@ static struct found_test find_by_name(struct test_finder *finder, const struct c
     for (const char *const *function = stack->frames[i].functions; function && *function; function++) {
       const char *test = test_of_function(finder, stack->frames[i].code, *function);
       if (test && !is_shared(finder, &stack->frames[i]))
-        return (struct found_test){.name = test, .fingerprint_name = test, .frame = i};
+        return (struct found_test){.name = test, .frame = i};
     }
   return (struct found_test){.frame = stack->depth};
 }
@@ -102,8 +91,8 @@ static struct found_test find_by_address(struct test_finder *finder, const struc
   for (size_t i = stack->depth; i-- > 0;)
     for (size_t framework = 0; framework < FRAMEWORK_COUNT; framework++) {
       struct owner owner = owner_of_frame(finder, framework, stack, i, by_jump);
-      if (owner.test || owner.named_by_symbol)
-        return (struct found_test){owner.test, owner.type, owner.named_by_symbol, i};
+      if (owner.test)
+        return (struct found_test){owner.test, owner.type, i};
     }
   return (struct found_test){.frame = stack->depth};
 }
@@ -114,11 +103,8 @@ struct found_test test_finder_find(struct test_finder *finder, const struct call
     found = named;
   if (!found.name)
     found = find_by_address(finder, stack, true);
-  for (size_t i = 0; i < FRAMEWORK_COUNT && !found.fingerprint_name; i++) {
-    const char *test = frameworks[i]->test_of_script ? frameworks[i]->test_of_script(stack) : NULL;
-    found.name = found.name ? found.name : test;
-    found.fingerprint_name = frameworks[i]->is_in_first_fingerprints ? test : NULL;
-  }
+  for (size_t i = 0; !found.name && i < FRAMEWORK_COUNT; i++)
+    found.name = frameworks[i]->test_of_script ? frameworks[i]->test_of_script(stack) : NULL;
   return found;
 }
 

@@ -3,15 +3,13 @@
 
 #include "cli/analysis/frameworks/call_stack.h"
 
-// Keeps what it has learnt of each binary, whose struct code must outlive it.
+// Keeps what it has learnt of each binary, whose struct code must live as long as the process.
 struct test_finder *test_finder_new(void);
-void test_finder_free(struct test_finder *finder);
 
 struct found_test {
-  const char *name;             // NULL if there is none; "Suite.*" if only the suite is known
-  const char *type;             // the TypeParam of a typed test, or NULL
-  const char *fingerprint_name; // as fingerprints of the first form name it, or NULL
-  size_t frame;                 // the machine frame that the framework called; the stack's depth if none
+  const char *name; // NULL if there is none; "Suite.*" if only the suite is known
+  const char *type; // the TypeParam of a typed test, or NULL
+  size_t frame;     // the machine frame that the framework called; the stack's depth if none
 };
 struct found_test test_finder_find(struct test_finder *finder, const struct call_stack *stack);
 

@@ -2,16 +2,8 @@
 
 struct test_functions *test_functions_new(struct code *code) {
   struct test_functions *functions = g_new(struct test_functions, 1);
-  *functions =
-      (struct test_functions){.code = code, .owners = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+  *functions = (struct test_functions){.code = code, .owners = g_hash_table_new(NULL, NULL)};
   return functions;
-}
-
-void test_functions_free(struct test_functions *functions) {
-  g_hash_table_unref(functions->owners);
-  g_clear_pointer(&functions->jumpers, g_hash_table_unref);
-  g_clear_pointer(&functions->literals, g_hash_table_unref);
-  g_free(functions);
 }
 
 static void keep_what_is_common(struct owner *known, struct owner other) {
@@ -30,8 +22,6 @@ void test_functions_add(struct test_functions *functions, uint64_t start, struct
     g_hash_table_insert(functions->owners, GSIZE_TO_POINTER(start), known);
   }
   keep_what_is_common(known, owner);
-  if (owner.named_by_symbol)
-    known->named_by_symbol = known->test == owner.test ? owner.test : NULL;
 }
 
 static void *find_function(GHashTable *table, const struct code *code, uint64_t address) {
@@ -60,20 +50,9 @@ static void add_jumps(void *start, void *owner, void *context) {
   }
 }
 
-static const char *only_name_by_symbol(const GPtrArray *owners) {
-  const char *name = NULL;
-  for (guint i = 0; owners && i < owners->len; i++) {
-    const char *next = ((const struct owner *)owners->pdata[i])->named_by_symbol;
-    if (name && next && next != name)
-      return NULL;
-    name = next ? next : name;
-  }
-  return name;
-}
-
 struct owner test_functions_jumper(struct test_functions *functions, uint64_t address, unsigned role) {
   if (!functions->jumpers) {
-    functions->jumpers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    functions->jumpers = g_hash_table_new(NULL, NULL);
     g_hash_table_foreach(functions->owners, add_jumps, functions);
   }
   const GPtrArray *owners = find_function(functions->jumpers, functions->code, address);
@@ -86,6 +65,5 @@ struct owner test_functions_jumper(struct test_functions *functions, uint64_t ad
       common = *owner;
     keep_what_is_common(&common, *owner);
   }
-  common.named_by_symbol = only_name_by_symbol(owners);
   return common;
 }

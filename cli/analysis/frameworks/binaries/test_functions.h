@@ -10,7 +10,6 @@ struct owner {
   const char *group; // the name for a function that it shares with other tests of this group
   unsigned role;     // the framework's number for what it calls the function as, such as a SetUp; else 0
   bool is_shared;    // by several tests, as when a compiler has merged equal bodies
-  const char *named_by_symbol; // the test, if a symbol tells it; fingerprints of the first form knew no other
 };
 
 struct test_functions {
@@ -21,7 +20,6 @@ struct test_functions {
 };
 
 struct test_functions *test_functions_new(struct code *code);
-void test_functions_free(struct test_functions *functions);
 
 // A function that is added for several tests keeps what they have in common.
 void test_functions_add(struct test_functions *functions, uint64_t start, struct owner owner);
