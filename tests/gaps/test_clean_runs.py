@@ -61,3 +61,9 @@ def test_a_sanitized_test_with_its_own_asan_options(gate):
     with open(gate.folder / "CTestTestfile.cmake", "a") as tests:
         tests.write("set_tests_properties(sanitized PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)\n")
     gate.assert_green(gate.hiperr("run", *GATE, "--", *ctest), 1)
+
+
+def test_a_wrapper_with_a_name_of_cuda_is_no_static_runtime(gate):
+    source = "int hipGetLastError(void); int cudaGetLastError(void) { return hipGetLastError(); }"
+    compile_c(gate.folder / "ported", source + "int main(void) { cudaGetLastError(); }", "-lamdhip64")
+    assert gate.hiperr("run", *GATE, "./ported") == 0

@@ -72,6 +72,8 @@ unsigned static_platform(const struct binary *file) {
   if (binary_section(file, ".nvFatBinSegment") &&
       !binary_has_symbol(file, SYMBOLS_IMPORTED, "__cudaRegisterFatBinary"))
     return PLATFORM_CUDA;
+  if (linked_platforms(file))
+    return 0; // a function of the other platform's name is then a wrapper, as in ported code
   if (binary_has_symbol(file, SYMBOLS_DEFINED, "cudaGetLastError"))
     return PLATFORM_CUDA;
   return binary_has_symbol(file, SYMBOLS_DEFINED, "hipGetLastError") ? PLATFORM_HIP : 0;

@@ -1,6 +1,7 @@
 #include "cli/run/gaps/descendants.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -96,13 +97,22 @@ int descendants_poll(void) {
   return is_fast ? (int)CLAMP(pause_ms, MIN_PAUSE_MS, MAX_PAUSE_MS) : MAX_PAUSE_MS;
 }
 
+static bool is_named_in(const GPtrArray *gaps, const char *program) {
+  for (unsigned i = 0; i < gaps->len; i++) {
+    const struct gap *gap = gaps->pdata[i];
+    if (gap->program == program || strstr(gap->text, program))
+      return true;
+  }
+  return false;
+}
+
 void descendants_add_gaps(struct gaps *gaps) {
-  if (has_gap(gaps, GAP_UNFOLLOWED))
-    return;
+  g_autoptr(GPtrArray) known = gaps_sorted(gaps);
   g_autoptr(GPtrArray) programs = text_set_sorted(unfollowed_programs);
   for (unsigned i = 0; i < programs->len; i++)
-    add_gap(gaps, GAP_UNFOLLOWED, programs->pdata[i],
-            "it loaded HIP, and was started without hiperr in LD_PRELOAD");
+    if (!is_named_in(known, programs->pdata[i]))
+      add_gap(gaps, GAP_UNFOLLOWED, programs->pdata[i],
+              "it loaded HIP, and was started without hiperr in LD_PRELOAD");
 }
 
 // NULL if nothing ties the process to HIP.

@@ -19,8 +19,7 @@ void descendants_set_running(pid_t command, bool is_running);
 // milliseconds, well below a second, to call it again.
 int descendants_poll(void);
 
-// Makes a gap of each program that the polls have found, unless there is such a gap already. Those come from
-// the notes on children, which also tell why a child was not followed.
+// Makes a gap of each program that the polls have found, unless another gap names it.
 void descendants_add_gaps(struct gaps *gaps);
 
 // After a command has ended: gives those that may yet use HIP a moment to end, and makes a gap of the rest.
