@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <pthread.h>
+#include <regex.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -75,16 +76,19 @@ static size_t read_number(struct problem problem, const char *name, size_t fallb
 }
 
 static void read_isa(struct problem problem, char isa[MAX_ISA_LENGTH + 1]) {
-  const char *text = variable("SOFTHSA_ISA", "");
-  size_t length = strcspn(text, " \t\r\n,");
-  if (length > MAX_ISA_LENGTH || (*text && (strncasecmp(text, "gfx", 3) != 0 || !is_blank(text + length)))) {
+  static const char target[] = "^gfx([6-9]|1[0-9])[0-9][0-9a-f](:(sramecc|xnack)[+-]){0,2}[ \t\r\n]*$";
+  const char *text = variable("SOFTHSA_ISA", NULL);
+  regex_t pattern;
+  if (!text || regcomp(&pattern, target, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+    return;
+  if (regexec(&pattern, text, 0, NULL, 0) != 0)
     snprintf(problem.text, problem.size,
              "SOFTHSA_ISA is '%.100s', but must be one AMD target, such as gfx942 or gfx90a:sramecc+:xnack-",
              text);
-    return;
-  }
-  for (size_t i = 0; i < length; i++)
-    isa[i] = (char)tolower((unsigned char)text[i]);
+  else
+    for (size_t i = 0; i < strcspn(text, blanks); i++)
+      isa[i] = (char)tolower((unsigned char)text[i]);
+  regfree(&pattern);
 }
 
 static size_t usable_processors(void) {

@@ -83,7 +83,7 @@ def ask(monkeypatch):
         (["amdgcnspirv"], "", "gfx90a" + INSTINCT, True),
         (["gfx90a gfx942:xnack-"], "gfx942", "gfx942" + INSTINCT, True),
         (["gfx90a:xnack-"], "gfx90a:xnack+", "gfx90a:sramecc+:xnack+", False),
-        (["gfx90a"], "gfx90", "gfx90", False),
+        (["gfx90a"], "gfx908", "gfx908", False),
     ],
 )
 def test_the_card_fits_as_much_of_the_code_as_it_can(ask, bundles, isa, card, fits):

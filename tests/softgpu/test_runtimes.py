@@ -77,6 +77,8 @@ def test_log_is_off_unless_asked_for():
         ("mem_mb", "8G"),
         ("mem_mb", "9" * 30),
         ("isa", "sm_90"),
+        ("isa", "gfx90"),
+        ("isa", "gfx90a:xnack"),
         ("isa", "gfx90a gfx1030"),
         ("isa", "gfx" + "9" * 80),
         ("overcommit", "2"),
