@@ -1,4 +1,4 @@
-// What a process notes in its record folder before it starts a program that hiperr will not follow.
+// What a process notes in its record folder before it starts a program.
 //
 // Each host has one file, to which a note is appended in one write. A note is a row of fields, and a field is
 // a letter and a text that ends with NUL. A reader skips the fields that it does not know.
@@ -7,7 +7,8 @@
 #define CHILD_NOTES_SUFFIX ".children"
 
 enum child_field {
-  CHILD_REASON = 'R', // starts a note: why it is not followed, as in "without hiperr in LD_PRELOAD"
+  CHILD_REASON =
+      'R', // starts a note: why it is not followed, as in "without hiperr in LD_PRELOAD", or nothing
   CHILD_PROGRAM = 'P',
   CHILD_FOLDER = 'F',   // its working folder
   CHILD_VARIABLE = 'V', // NAME=VALUE

@@ -110,7 +110,7 @@ struct record_site {
 struct record_python_frame {
   uint32_t caller; // another such frame
   uint32_t line;
-  uint16_t flags;    // of python_flags.h
+  uint16_t flags;    // of python_code.h
   uint16_t position; // of the instruction in `code`
   uint32_t code;     // a RECORD_PYTHON_CODE, or 0
 };
@@ -172,7 +172,10 @@ struct record_allocation {
 // RECORD_NOTE has no structure. Strings: a sentence for the user, and one of these causes.
 #define CAUSE_UNKNOWN_FUNCTION "unknown-function"
 #define CAUSE_DEEPBIND "deepbind"
+#define CAUSE_DIRECT_LOOKUP "direct-lookup"
+#define CAUSE_NAMESPACE "namespace"
 #define CAUSE_SECOND_RUNTIME "second-runtime"
+#define CAUSE_DROPPED_EVENTS "dropped-events"
 #define CAUSE_REFUSED "refused"
 #define CAUSE_NO_CODE "no-code"
 #define CAUSE_NOT_BUILT "not-built"
@@ -193,7 +196,7 @@ struct record_thread {
   uint32_t last_node;      // the failure or step that it counted last
   uint32_t reserved;
   uint64_t launches; // of kernels and graphs, that the runtime accepted
-  char padding[16];        // keeps the next thread off this cache line
+  char padding[16];  // keeps the next thread off this cache line
 };
 
 // What the entries of a type hold. The reader and a forked child both follow references by this.

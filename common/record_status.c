@@ -1,6 +1,5 @@
 #include "common/record_status.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,28 +39,35 @@ bool record_status_parse(const char *value, struct record_status_address *addres
   return address->token && !*end;
 }
 
-// Without a program, the report is of a file.
-static void report(struct record_status_address address, const char *program, int error) {
-  int saved_errno = errno;
+static struct record_status *attach_checked(struct record_status_address address) {
   struct record_status *status = address.token ? attach(address.id) : NULL;
-  if (status && status->token == address.token) {
-    uint32_t index = program ? status->failure_count++ : status->files++;
-    if (program && index < RECORD_STATUS_MAX_FAILURES) {
-      status->failures[index].pid = getpid();
-      status->failures[index].error = error;
-      memcpy(status->failures[index].program, program,
-             strnlen(program, sizeof status->failures->program - 1));
-    }
-  }
-  if (status)
-    shmdt(status);
-  errno = saved_errno;
+  if (!status || status->token == address.token)
+    return status;
+  shmdt(status);
+  return NULL;
 }
 
-void record_status_add_file(struct record_status_address address) {
-  report(address, NULL, 0);
+static struct record_status *joined;
+
+void record_status_join(struct record_status_address address) {
+  joined = attach_checked(address);
 }
 
-void record_status_add_failure(struct record_status_address address, const char *program, int error) {
-  report(address, program, error);
+bool record_status_can_be_joined(struct record_status_address address) {
+  struct record_status *status = attach_checked(address);
+  return status && shmdt(status) == 0;
+}
+
+void record_status_add_file(void) {
+  if (joined)
+    joined->files++;
+}
+
+void record_status_add_failure(const char *program, int error) {
+  uint32_t index = joined ? joined->failure_count++ : RECORD_STATUS_MAX_FAILURES;
+  if (index >= RECORD_STATUS_MAX_FAILURES)
+    return;
+  joined->failures[index].pid = getpid();
+  joined->failures[index].error = error;
+  memcpy(joined->failures[index].program, program, strnlen(program, sizeof joined->failures->program - 1));
 }

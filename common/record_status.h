@@ -32,6 +32,16 @@ void record_status_close(struct record_status *status);
 
 bool record_status_parse(const char *value, struct record_status_address *address);
 
-// For a process. Both are safe in a signal handler and after vfork, and do nothing without a launcher.
-void record_status_add_file(struct record_status_address address);
-void record_status_add_failure(struct record_status_address address, const char *program, int error);
+// For a process, at its start. The memory then stays in reach if the process enters a sandbox, until it
+// execs.
+void record_status_join(struct record_status_address address);
+
+// The rest is safe in a signal handler and after vfork.
+
+// Whether a program that was started now could join.
+bool record_status_can_be_joined(struct record_status_address address);
+
+// These do nothing unless the process has joined. An error of 0 means that the program, which is about to
+// start, can reach neither the record folder nor this memory.
+void record_status_add_file(void);
+void record_status_add_failure(const char *program, int error);

@@ -22,6 +22,7 @@ struct call {
   uint32_t capture_site;             // what began the capture that its failure concerns
   uint32_t failure;                  // its RECORD_FAILURE, once that is counted
   bool is_made_up;                   // the runtime did not fail, so it stored nothing
+  bool is_captured;                  // an allocation or a free that only adds a node to a graph
   bool is_kept_legacy;               // a read that is known to come from a module of HIPERR_LEGACY_FOR
 };
 

@@ -14,6 +14,7 @@
 // with.
 #define RELEASES_SHARE_SYMBOLS 0
 #define POLL_LEAVES_A_SENTINEL 0
+#define CAN_BE_STATIC 1
 #define COUNTS_WORK_ITEMS 0
 #define FUNCTION_THAT_MAY_SET_ONE_SLOT (-1)
 #else
@@ -27,6 +28,7 @@
 #define RUNTIME_SIGNATURE "hipApiName" // an export that other interposers have no reason to define
 #define RELEASES_SHARE_SYMBOLS 1
 #define POLL_LEAVES_A_SENTINEL 1 // hipErrorNotReady stays in the last-call slot until a success is stored
+#define CAN_BE_STATIC 0          // the runtime, linked into a module
 #define COUNTS_WORK_ITEMS 1      // the limit of a grid is in threads, and not in blocks
 #define FUNCTION_THAT_MAY_SET_ONE_SLOT FUNCTION_hipModuleGetFunction // from HIP 7.14 on
 #endif

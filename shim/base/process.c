@@ -73,6 +73,7 @@ static void initialise(void) {
   if (!settings_read_environment(&settings) ||
       (!settings.record_status.token && !settings_check_paths(&settings, false)))
     _exit(EXIT_HIPERR_FAILED);
+  record_status_join(settings.record_status);
   path_pattern_fix_variables(settings.log_file);
   path_make_absolute(settings.log_file, true);
   path_make_absolute(settings.record_dir, false);

@@ -8,6 +8,7 @@
 #include "shim/base/thread.h"
 #include "shim/changes/arguments.h"
 #include "shim/changes/streams.h"
+#include "shim/output/notes.h"
 
 enum { MAX_CAPTURING = 1024, ERROR_CAPTURE_UNJOINED = 904 };
 
@@ -145,6 +146,11 @@ static void put(uint64_t stream, struct capturing capturing) {
   }
 }
 
+static void give_notice_if_full(void) {
+  if (count == MAX_CAPTURING)
+    notice(CAUSE_DROPPED_EVENTS, "%d streams capture at once, and hiperr can follow no more", MAX_CAPTURING);
+}
+
 void captures_begun(uint64_t stream, enum capture_mode mode, struct past_call call) {
   struct capturing begun = describe(stream);
   begun.mode = mode;
@@ -153,6 +159,7 @@ void captures_begun(uint64_t stream, enum capture_mode mode, struct past_call ca
   process_lock();
   put(stream, begun);
   process_unlock();
+  give_notice_if_full();
 }
 
 void captures_recorded(uint64_t event, uint64_t stream) {
@@ -179,6 +186,7 @@ void captures_waited(uint64_t stream, uint64_t event) {
     put(stream, joined);
   }
   process_unlock();
+  give_notice_if_full();
 }
 
 void captures_ended(uint64_t stream, int result) {

@@ -76,12 +76,18 @@ static bool is_empty(const uint32_t sizes[3]) {
   return !sizes[0] || !sizes[1] || !sizes[2];
 }
 
+static bool is_too_long(const struct record_shape *shape, int dimension) {
+  return (uint64_t)shape->grid[dimension] * shape->block[dimension] > UINT32_MAX;
+}
+
 static bool has_flaw(const struct change *change, const struct call *call) {
   struct record_shape shape;
   if (!argument_shape(call, change->subject, &shape))
     return false;
   if (change->condition == IF_LARGE_BLOCK)
     return (double)shape.block[0] * shape.block[1] * shape.block[2] > MAX_BLOCK_THREADS;
+  if (change->condition == IF_LARGE_GRID)
+    return is_too_long(&shape, 0) || is_too_long(&shape, 1) || is_too_long(&shape, 2);
   if (change->condition == IF_EMPTY_GRID)
     return is_empty(shape.grid) && !is_empty(shape.block);
   return is_empty(shape.block);
@@ -104,6 +110,7 @@ static bool holds_for_arguments(const struct change *change, const struct call *
   switch (change->condition) {
   case IF_EMPTY_GRID:
   case IF_EMPTY_BLOCK:
+  case IF_LARGE_GRID:
   case IF_LARGE_BLOCK: return has_flaw(change, call);
   case IF_NULL_ARGUMENT: return is_first_null(call, change->subject);
   case IF_UNKNOWN_POINTER: return call_word(call, change->subject) != 0; // the only other way to fail

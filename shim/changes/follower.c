@@ -10,6 +10,7 @@
 #include "shim/changes/conditions.h"
 #include "shim/changes/streams.h"
 #include "shim/loader/runtime.h"
+#include "shim/output/notes.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -96,7 +97,8 @@ static _Atomic bool has_created_streams;
 static void follow_creation(const struct call *call, bool is_non_blocking) {
   uint64_t stream = *(const uint64_t *)call_pointer(call, 0);
   has_created_streams = true;
-  streams_created(stream, is_non_blocking, device_of(stream));
+  if (!streams_created(stream, is_non_blocking, device_of(stream)))
+    notice(CAUSE_DROPPED_EVENTS, "thousands of streams exist at once, and hiperr cannot follow them all");
 }
 
 // HIP 7 does not fail for a destroyed stream, so each call that could get one must be seen before it runs.

@@ -45,13 +45,14 @@ static struct stream *claim(uint64_t handle) {
   return NULL;
 }
 
-void streams_created(uint64_t handle, bool is_non_blocking, int device) {
+bool streams_created(uint64_t handle, bool is_non_blocking, int device) {
   struct stream *stream = claim(handle);
   if (stream) {
     stream->handle = handle;
     stream->is_non_blocking = is_non_blocking;
     stream->device = (short)device;
   }
+  return stream != NULL;
 }
 
 static void mark(struct stream *stream, struct caller caller) {

@@ -3,7 +3,8 @@
 
 #include "shim/base/call.h"
 
-void streams_created(uint64_t handle, bool is_non_blocking, int device);
+// False if the table is full.
+bool streams_created(uint64_t handle, bool is_non_blocking, int device);
 
 // Before the call, as another thread may get the same address as soon as it is freed.
 void streams_destroying(uint64_t handle, struct caller caller);

@@ -3,13 +3,11 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -53,7 +51,7 @@ __attribute__((constructor)) static void begin_once(void) {
 static const struct functions *watched(const char *program, bool is_searched, char *const *arguments,
                                        char *const *environment) {
   begin_once();
-  watch_child(&(struct child){program, is_searched, arguments, environment});
+  watch_child(&(struct child){program, AT_FDCWD, is_searched, arguments, environment});
   return &next_functions;
 }
 
@@ -61,23 +59,11 @@ static const struct functions *watched_shell(const char *command) {
   return watched(command ? "/bin/sh" : NULL, false, (char *[]){"sh", "-c", (char *)command, NULL}, environ);
 }
 
-// The descriptor's number would mean nothing to the reader of a note.
 static const struct functions *watched_at(int file, const char *below, char *const *arguments,
                                           char *const *environment) {
-  if (!below || below[0] == '/' || file == AT_FDCWD)
-    return watched(below, false, arguments, environment);
-  char link[] = "/proc/self/fd/##########", path[PATH_MAX];
-  char *digit = strchr(link, '#');
-  for (int rest = file; rest >= 10; rest /= 10)
-    digit++;
-  digit[1] = '\0';
-  for (int rest = file; *digit == '#'; rest /= 10)
-    *digit-- = (char)('0' + rest % 10);
-  ssize_t length = readlink(link, path, sizeof path);
-  bool is_known = length > 0 && length + strlen(below) + 2 <= sizeof path;
-  if (is_known)
-    stpcpy(stpcpy(path + length, *below ? "/" : ""), below);
-  return watched(is_known ? path : NULL, false, arguments, environment);
+  begin_once();
+  watch_child(&(struct child){below, file, false, arguments, environment});
+  return &next_functions;
 }
 
 HOOK int execv(const char *path, char *const arguments[]) {

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/child_note.h"
+#include "shim/base/memory.h"
 #include "shim/base/process.h"
 
 enum { MAX_ARGUMENTS = 48, MAX_FIELDS = MAX_ARGUMENTS + 5 };
@@ -123,21 +124,61 @@ static int append(const struct note *note) {
   return error;
 }
 
-// Apart, so that a child which is followed costs its parent's stack less.
-__attribute__((noinline)) static void write_note(const struct child *child, const char *program,
-                                                 const char *reason) {
-  char folder[PATH_MAX];
-  struct note note = {0};
-  add_field(&note, CHILD_REASON, reason);
-  add_field(&note, CHILD_PROGRAM, program);
-  add_field(&note, CHILD_FOLDER, syscall(SYS_getcwd, folder, sizeof folder) > 0 ? folder : NULL);
-  add_field(&note, CHILD_VARIABLE, find_variable(child->environment, "PATH"));
-  add_field(&note, CHILD_VARIABLE, find_variable(child->environment, "LD_LIBRARY_PATH"));
-  for (size_t i = 0; child->arguments && child->arguments[i] && i < MAX_ARGUMENTS; i++)
-    add_field(&note, CHILD_ARGUMENT, child->arguments[i + 1]);
-  int error = append(&note);
-  if (error)
-    record_status_add_failure(settings.record_status, program, error);
+// Too large for the stack that a program may give to the child of a clone.
+struct buffers {
+  char path[PATH_MAX], link[PATH_MAX], folder[PATH_MAX];
+  struct note note;
+};
+
+// The descriptor's number would mean nothing to the reader of a note.
+static const char *path_below_descriptor(int file, const char *below, char path[PATH_MAX]) {
+  char link[] = "/proc/self/fd/##########";
+  char *digit = strchr(link, '#');
+  for (int rest = file; rest >= 10; rest /= 10)
+    digit++;
+  digit[1] = '\0';
+  for (int rest = file; *digit == '#'; rest /= 10)
+    *digit-- = (char)('0' + rest % 10);
+  ssize_t length = readlink(link, path, PATH_MAX);
+  if (length <= 0 || length + strlen(below) + 2 > PATH_MAX)
+    return NULL;
+  stpcpy(stpcpy(path + length, *below ? "/" : ""), below);
+  return path;
+}
+
+// For a child that is followed, the reason is NULL, and the launcher only looks at the program's file.
+static void write_note(const struct child *child, const char *program, const char *reason,
+                       struct buffers *buffers) {
+  struct note *note = &buffers->note;
+  char *folder = syscall(SYS_getcwd, buffers->folder, PATH_MAX) > 0 ? buffers->folder : NULL;
+  add_field(note, CHILD_REASON, reason ? reason : "");
+  add_field(note, CHILD_PROGRAM, program);
+  add_field(note, CHILD_FOLDER, reason || program[0] != '/' ? folder : NULL);
+  add_field(note, CHILD_VARIABLE, reason ? find_variable(child->environment, "PATH") : NULL);
+  add_field(note, CHILD_VARIABLE, find_variable(child->environment, "LD_LIBRARY_PATH"));
+  for (size_t i = 0; reason && child->arguments && child->arguments[i] && i < MAX_ARGUMENTS; i++)
+    add_field(note, CHILD_ARGUMENT, child->arguments[i + 1]);
+  int error = append(note);
+  // A child that is followed tells of its own failure to record, if it can.
+  if (!error || (!reason && record_status_can_be_joined(settings.record_status)))
+    return;
+  if (program[0] != '/' && folder && strlen(folder) + strlen(program) + 2 <= PATH_MAX) {
+    stpcpy(stpcpy(strchr(folder, '\0'), "/"), program);
+    program = folder;
+  }
+  record_status_add_failure(program, reason ? error : 0);
+}
+
+static void note_child(struct child child, struct buffers *buffers) {
+  if (child.program[0] != '/' && child.folder != AT_FDCWD)
+    child.program = path_below_descriptor(child.folder, child.program, buffers->link);
+  struct stat status;
+  const char *reason = environment_defect(child.environment, buffers->path);
+  const char *program = child.program ? find_program(&child, buffers->path, &status) : NULL;
+  if (program && !reason && changes_identity(&status))
+    reason = "setuid or setgid, for which the loader ignores LD_PRELOAD";
+  if (program)
+    write_note(&child, program, reason, buffers);
 }
 
 void watch_begin(void) {
@@ -154,13 +195,18 @@ void watch_child(const struct child *child) {
   if (!notes_path[0] || !child->program)
     return;
   int error = errno;
-  char path[PATH_MAX];
-  struct stat status;
-  const char *reason = environment_defect(child->environment, path);
-  const char *program = find_program(child, path, &status);
-  if (program && !reason && changes_identity(&status))
-    reason = "setuid or setgid, for which the loader ignores LD_PRELOAD";
-  if (program && reason)
-    write_note(child, program, reason);
+  struct buffers *buffers = memory_map(sizeof *buffers);
+  if (buffers)
+    note_child(*child, buffers);
+  else
+    record_status_add_failure(child->program, ENOMEM);
+  memory_unmap(buffers, sizeof *buffers);
   errno = error;
+}
+
+void watch_module(const char *path) {
+  struct buffers *buffers = notes_path[0] ? memory_map(sizeof *buffers) : NULL;
+  if (buffers)
+    write_note(&(struct child){0}, path, NULL, buffers);
+  memory_unmap(buffers, sizeof *buffers);
 }

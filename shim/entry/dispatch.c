@@ -43,6 +43,13 @@ static int account_for(struct call *call, int result) {
   return result;
 }
 
+static bool is_captured(const struct call *call) {
+  if (call->function == API_FUNCTION(FreeAsync))
+    return changes_stream_captures(call_stream(call, call->registers[FREE_STREAM]));
+  return allocation_is_stream_ordered(call) &&
+         changes_stream_captures(call_stream(call, (uintptr_t)allocation_stream(call)));
+}
+
 int dispatch_run(struct call *call) {
   if (role_allocates(call_role(call)))
     call->bytes = allocation_bytes(call);
@@ -53,6 +60,7 @@ int dispatch_run(struct call *call) {
     call->cause = FAILURE_INJECTED;
     call->is_made_up = true;
   } else if (exists(call)) {
+    call->is_captured = is_captured(call);
     struct kernels_state kernels = kernels_before(call);
     struct refusal_on_7 refusal = changes_before(call);
     result = run_by_role(call);

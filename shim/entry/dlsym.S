@@ -14,6 +14,7 @@
     push \register
     .cfi_adjust_cfa_offset 8
   .endr
+  mov 24(%rsp), %rdx // the caller
   call choose_\name
   .irp register, %rdx, %rsi, %rdi
     pop \register

@@ -1,8 +1,10 @@
 #include "shim/entry/import_audit.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #include "shim/errors/thread_errors.h"
+#include "shim/loader/loader.h"
 #include "shim/loader/runtime.h"
 #include "shim/output/notes.h"
 
@@ -53,4 +55,52 @@ static void audit_lookup_in(struct module *module, void *name) {
 
 void import_audit_lookup(const char *name) {
   modules_visit(audit_lookup_in, (void *)name);
+}
+
+// Such a module looks the real functions up to pass on the calls that hiperr has passed to it.
+static bool wraps_the_runtime(const struct module *module) {
+  for (int function = 0; function < FUNCTION_COUNT; function++)
+    if (elf_definition(module->object, function_name(function)))
+      return true;
+  return false;
+}
+
+void import_audit_direct_lookup(const char *name, uintptr_t caller, const char *how) {
+  struct module *module = modules_at(caller);
+  if (!module || wraps_the_runtime(module))
+    return;
+  notice(CAUSE_DIRECT_LOOKUP, "%s looks %s up %s, so hiperr does not see those calls", module_path(module),
+         name, how);
+  thread_errors_expect_unseen_calls();
+}
+
+void import_audit_next(const char *name, uintptr_t caller) {
+  modules_refresh();
+  // What comes next after the program is this library.
+  if (modules_runtime_count() > 0 && modules_at(caller) != modules_program())
+    import_audit_direct_lookup(name, caller, "with RTLD_NEXT");
+}
+
+static void give_notice_of_namespace(void) {
+  notice(CAUSE_NAMESPACE, "a runtime was loaded with dlmopen, so hiperr does not see its calls");
+}
+
+void import_audit_handle(void *handle) {
+  Lmid_t namespace = LM_ID_BASE;
+  if (handle != RTLD_DEFAULT && dlinfo(handle, RTLD_DI_LMID, &namespace) == 0 && namespace != LM_ID_BASE &&
+      loader_look_up(handle, RUNTIME_SIGNATURE, NULL))
+    give_notice_of_namespace();
+}
+
+void import_audit_namespaces(void) {
+  const struct namespace { // struct r_debug_extended
+    struct r_debug debug;
+    const struct namespace *next;
+  }
+  *volatile first = (const void *)&_r_debug;
+  for (const struct namespace *other = _r_debug.r_version >= 2 ? first->next : NULL; other;
+       other = other->next)
+    for (const struct link_map *map = other->debug.r_map; map; map = map->l_next)
+      if (elf_definition((struct elf_object){map->l_addr, map->l_ld}, RUNTIME_SIGNATURE))
+        give_notice_of_namespace();
 }

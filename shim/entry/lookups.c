@@ -5,6 +5,7 @@
 
 #include "shim/base/process.h"
 #include "shim/base/thread.h"
+#include "shim/children/watch.h"
 #include "shim/entry/callers.h"
 #include "shim/entry/import_audit.h"
 #include "shim/entry/startup.h"
@@ -39,7 +40,10 @@ static void *look_up(void *handle, const char *name, const char *version, uintpt
       const struct runtime *local = callers_runtime_in_scope(caller);
       found = loader_look_up(local ? runtime_handle(local) : handle, name, version);
     }
-    if (callers_runtime_holding((uintptr_t)found))
+    const struct runtime *holder = callers_runtime_holding((uintptr_t)found);
+    if (holder && holder == observed_runtime && holder->targets[function] != found)
+      import_audit_direct_lookup(name, caller, "while another preload wraps it");
+    if (holder)
       found = wrappers_entry_for(found);
   }
   errno = saved_errno;
@@ -63,6 +67,24 @@ void lookups_note_other_name(const char *name) {
   errno = saved_errno;
 }
 
+void lookups_note_next(const char *name, uintptr_t caller) {
+  int saved_errno = errno;
+  startup_begin();
+  if (settings.record_dir[0] && !is_in_this_library(caller))
+    import_audit_next(name, caller);
+  errno = saved_errno;
+}
+
+// Beside a shared runtime, the caller is mostly one of NVIDIA's libraries, which keep their errors to
+// themselves.
+void lookups_note_driver_user(uintptr_t caller) {
+  int saved_errno = errno;
+  struct module *module = settings.record_dir[0] ? modules_at(caller) : NULL;
+  if (module && module != modules_program() && modules_runtime_count() == 0)
+    watch_module(module_path(module));
+  errno = saved_errno;
+}
+
 void lookups_note_handle(void *handle) {
   static THREAD_LOCAL void *last_handle;
   static THREAD_LOCAL uint64_t last_unload_count;
@@ -73,6 +95,7 @@ void lookups_note_handle(void *handle) {
     return;
   int saved_errno = errno;
   modules_refresh();
+  import_audit_handle(handle);
   last_handle = handle;
   last_unload_count = modules_unload_count();
   wrappers_rebind_legacy_modules();

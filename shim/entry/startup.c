@@ -44,6 +44,8 @@ static void finish(int status, void *unused) {
   (void)unused;
   if (modules_are_known() && startup_watches_modules())
     modules_visit(import_audit, NULL);
+  if (settings.record_dir[0])
+    import_audit_namespaces();
   own_file_note_exit(status);
 }
 

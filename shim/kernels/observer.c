@@ -12,7 +12,6 @@
 #include "shim/base/say.h"
 #include "shim/base/system.h"
 #include "shim/base/thread.h"
-#include "shim/changes/changes.h"
 #include "shim/loader/modules.h"
 #include "shim/output/notes.h"
 #include "shim/output/sites.h"
@@ -171,15 +170,6 @@ bool observer_concerns(unsigned role) {
   return role_launches(role) || frees(role) || gives_memory(role);
 }
 
-// Such a call only adds a node to a graph.
-static bool is_captured(const struct call *call) {
-  bool frees_on_stream = call->function == API_FUNCTION(FreeAsync);
-  if (!frees_on_stream && !allocation_is_stream_ordered(call))
-    return false;
-  return changes_stream_captures(
-      call_stream(call, frees_on_stream ? call->registers[FREE_STREAM] : (uintptr_t)allocation_stream(call)));
-}
-
 static void tell_of_new_modules(void) {
   static struct module *_Atomic newest_told;
   modules_refresh();
@@ -192,7 +182,7 @@ static void tell_of_new_modules(void) {
 
 uint32_t observer_before(const struct call *call) {
   unsigned role = call_role(call);
-  if (!role_launches(role) && !(frees(role) && call_pointer(call, FREE_ALLOCATION) && !is_captured(call)))
+  if (!role_launches(role) && !(frees(role) && call_pointer(call, FREE_ALLOCATION) && !call->is_captured))
     return 0;
   uint32_t site = recorder_site(call);
   if (role_launches(role)) {
@@ -210,7 +200,7 @@ void observer_after(const struct call *call, int result) {
     launch_under_way = 0;
   } else if (frees(role) && result != ERROR_NONE) {
     hints->freeing(call_pointer(call, FREE_ALLOCATION), 0);
-  } else if (gives_memory(role) && result == ERROR_NONE && !is_captured(call)) {
+  } else if (gives_memory(role) && result == ERROR_NONE && !call->is_captured) {
     const void *base = role_allocates(role) ? *allocation_output(call) : call_pointer(call, REGISTER_POINTER);
     bool is_pitched =
         role == ROLE_ALLOCATE_PITCHED || role == ROLE_ALLOCATE_3D; // the padding may be used too

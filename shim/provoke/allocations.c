@@ -30,8 +30,8 @@ static bool takes_device_memory(const struct call *call) {
 static uint64_t exceeded_device_size(const struct call *call) {
   if (!settings.record_dir[0] || !takes_device_memory(call) || call->bytes <= SMALLEST_DEVICE)
     return 0;
-  if (allocation_is_stream_ordered(call) && this_thread.pending)
-    return 0; // during capture that success is not stored, and ours would erase the error
+  if (call->is_captured && this_thread.pending)
+    return 0; // that success is not stored, and ours would erase the error
   uint64_t size = device_size(device_asked_for(call));
   return call->bytes > size ? size : 0;
 }

@@ -5,11 +5,12 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "common/record_status.h"
 #include "shim/base/layout.h"
 #include "shim/base/lock.h"
 #include "shim/base/memory.h"
-#include "shim/base/process.h"
 #include "shim/base/system.h"
+#include "shim/loader/modules.h"
 
 struct mapping {
   uintptr_t start;
@@ -38,7 +39,7 @@ static bool rescue(uintptr_t address) {
   if (!mapping)
     return false;
   if (!atomic_flag_test_and_set(&has_reported))
-    record_status_add_failure(settings.record_status, program_invocation_name, EIO);
+    record_status_add_failure(program_invocation_name, EIO);
   return system_call(SYS_mmap, address >> PAGE_SHIFT << PAGE_SHIFT, 1 << PAGE_SHIFT, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1) >= 0;
 }
@@ -56,10 +57,16 @@ static void handle(int signal, siginfo_t *info, void *context) {
   }
 }
 
+// Java checks that its handlers stay in place, and complains on stdout.
+static bool is_javas(void (*handler)(int)) {
+  const struct module *module = handler == SIG_DFL ? NULL : modules_at((uintptr_t)handler);
+  return module && elf_definition(module->object, "JVM_handle_linux_signal");
+}
+
 void mapping_guard_install(void) {
   static atomic_flag is_installed = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&is_installed) || sigaction(SIGBUS, NULL, &previous) != 0 ||
-      previous.sa_handler == SIG_IGN)
+      previous.sa_handler == SIG_IGN || is_javas(previous.sa_handler))
     return;
   struct sigaction guard = previous;
   guard.sa_sigaction = handle;

@@ -46,9 +46,9 @@ __attribute__((cold)) static void begin(void) {
       .size = sizeof process,
       .strings = {host, program, runtime ? module_path(runtime->module) : "", mode_name(settings.mode)}});
   if (error == 0) {
-    record_status_add_file(settings.record_status);
+    record_status_add_file();
   } else if (error > 0) {
-    record_status_add_failure(settings.record_status, program, error);
+    record_status_add_failure(program, error);
     say("HIPERR_RECORD_DIR: cannot write records in %s: %s", settings.record_dir, say_reason(error));
   }
 }

@@ -115,9 +115,9 @@ int record_file_create(struct record_file *file, const struct record_content *pr
   struct timespec now = {0};
   system_call(SYS_uname, &system);
   system_call(SYS_clock_gettime, CLOCK_REALTIME, &now);
-  if ((size_t)snprintf(file->path, sizeof file->path, "%s/%s.%ld.%lx%08lx" RECORD_SUFFIX, settings.record_dir,
-                       system.nodename, system_call(SYS_getpid), now.tv_sec,
-                       now.tv_nsec) >= sizeof file->path)
+  size_t length = (size_t)snprintf(file->path, sizeof file->path, "%s/%s.%ld.%lx%08lx", settings.record_dir,
+                                   system.nodename, system_call(SYS_getpid), now.tv_sec, now.tv_nsec);
+  if (length + sizeof RECORD_SUFFIX > sizeof file->path)
     return ENAMETOOLONG;
   int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
   long descriptor = system_call(SYS_open, file->path, flags, 0666);
@@ -133,5 +133,12 @@ int record_file_create(struct record_file *file, const struct record_content *pr
   struct record_header *header = (struct record_header *)buffer;
   size_t size = sizeof *header + encode(process, sizeof *header, (char *)(header + 1));
   *header = (struct record_header){.magic = RECORD_MAGIC, .version = RECORD_VERSION, .size = size};
-  return extend(file, size);
+  int error = extend(file, size);
+
+  // Only now is it named as a record file, so that a process which is killed sooner leaves no empty one. If
+  // the write has failed, the empty file tells of that.
+  memcpy(buffer, file->path, length + 1);
+  memcpy(file->path + length, RECORD_SUFFIX, sizeof RECORD_SUFFIX);
+  long renamed = system_call(SYS_rename, buffer, file->path);
+  return error ? error : (int)-renamed;
 }

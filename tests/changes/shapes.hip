@@ -63,6 +63,16 @@ bool reset() {
   return true;
 }
 
+bool reset_of_another_device() {
+  require(hipSetDevice(1));
+  hipStream_t stream = new_stream();
+  require(hipSetDevice(0));
+  require(hipDeviceReset());
+  if (hipStreamWaitEvent(stream, nullptr, 0) != hipSuccess)
+    (void)hipGetLastError();
+  return true;
+}
+
 bool tuner_by_code() {
   idle<<<1, 2048>>>(); // tuner_by_code
   return hipGetLastError() == hipErrorInvalidValue;
@@ -146,6 +156,7 @@ int main(int count, char **arguments) {
   const std::map<std::string, bool (*)()> shapes = {SHAPE(watchdog),
                                                     SHAPE(finalizer),
                                                     SHAPE(reset),
+                                                    SHAPE(reset_of_another_device),
                                                     SHAPE(tuner_by_code),
                                                     SHAPE(tuner_with_helper),
                                                     SHAPE(tuner_by_both_codes),

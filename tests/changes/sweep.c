@@ -19,6 +19,7 @@ enum flaw {
   LARGE_BLOCK,
   EMPTY_BLOCK,
   EMPTY_GRID,
+  LARGE_GRID,
   LARGE_SHARED_MEMORY,
   EMPTY_FILE,
   FIRST_ZERO_ARGUMENT
@@ -97,7 +98,10 @@ static void choose_arguments(void) {
                                  [DESTROYED] = other};
   int flaw = current.flaw;
   given = (struct given){.stream = streams[current.stream],
-                         .grid = {flaw == EMPTY_GRID ? 0 : 1, 1, 1},
+                         .grid = {flaw == EMPTY_GRID   ? 0
+                                  : flaw == LARGE_GRID ? 1 << 26
+                                                       : 1,
+                                  1, 1},
                          .block = {flaw == EMPTY_BLOCK ? 0 : 64, flaw == LARGE_BLOCK ? 64 : 1, 1},
                          .shared_bytes = flaw == LARGE_SHARED_MEMORY ? 1 << 20 : 0,
                          .module_path = flaw == EMPTY_FILE ? FOLDER "/empty" : FOLDER "/kernel.hsaco"};

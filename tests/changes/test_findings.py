@@ -63,8 +63,13 @@ def test_an_error_names_both_lines_and_the_fix(gate, runtime, name, row, says):
     assert says in result.stderr
 
 
-def test_a_reset_destroys_streams(gate):
-    _, [finding] = gate(shape("6", "reset"))
+def test_hip_7_is_told_of_a_destroyed_stream_too(gate):
+    test_an_error_names_both_lines_and_the_fix(gate, "7", "finalizer", "destroyed-stream", "can crash")
+
+
+@pytest.mark.parametrize("runtime", ["6", "7"])
+def test_a_reset_destroys_streams(gate, runtime):
+    _, [finding] = gate(shape(runtime, "reset"))
     assert (own_line(finding["origin"]), own_line(finding["reader"])) == (
         marked("reset"),
         marked("begins reset"),
@@ -78,6 +83,7 @@ def test_a_reset_destroys_streams(gate):
         "watchdog --fixed",
         "finalizer --fixed",
         "reset --fixed",
+        "reset_of_another_device",
         "tuner_by_both_codes",
         "tuner_by_failure",
         "tuner_of_shared_memory",
@@ -160,14 +166,11 @@ def test_each_refusal_and_crash_is_an_error_and_the_right_call_is_not(gate):
         "destroyed-stream": (Stream.DESTROYED,),
         "unsafe-in-capture": (Stream.NULL, Mode.GLOBAL),
     }
-    rows = [row for row in CHANGES if row.after == UNDEFINED or (row.before == 0 and row.after >= 900)]
-    wrong = [
-        Case(row.function, *states.get(row.condition.word, (Stream.IDLE, Mode.GLOBAL))) for row in rows
-    ]
+    on_6 = [row for row in CHANGES if row.function != "hipMemAdvise_v2"]
+    rows = [row for row in on_6 if row.after == UNDEFINED or (row.before == 0 and row.after >= 900)]
+    wrong = [Case(row.function, *states.get(row.condition.word, (Stream.IDLE, Mode.GLOBAL))) for row in rows]
     assert sweep_findings(gate, wrong) == {(row.function, row.condition.word) for row in rows}
 
     right = [Case(row.function) for row in rows]
-    right += [
-        Case(row.function, capture=Mode.RELAXED) for row in rows if row.condition.word != "any-capture"
-    ]
+    right += [Case(row.function, capture=Mode.RELAXED) for row in rows if row.condition.word != "any-capture"]
     assert sweep_findings(gate, right) == set()

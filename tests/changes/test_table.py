@@ -46,6 +46,8 @@ def cases_of_any(function):
     if at_rest()[function].has_passed_stream:
         yield Case(function, Stream.DESTROYED)
     for flaw in Flaw:
+        if (function, flaw) == ("hipLaunchByPtr", Flaw.LARGE_GRID):
+            continue  # its grid comes in an earlier call, so hiperr does not tell of this change
         if flaw >= Flaw.ZERO_1 or re.search("Launch|AddKernelNode|ModuleLoad", function):
             yield Case(function, flaw=flaw)
 
@@ -136,7 +138,8 @@ def test_each_row_is_seen_on_the_runtimes():
     ]
     # The random sequences have the captured events, and test_findings.py the failure of HIP 5.
     seen_elsewhere = {"null-stream-joins", "captured-event", "unknown-pointer"}
-    assert [row for row in unseen if row.condition.word not in seen_elsewhere] == []
+    unseen = {row.function for row in unseen if row.condition.word not in seen_elsewhere}
+    assert unseen == {"hipMemAdvise_v2"}  # 6.4 lacks it
 
 
 @slow

@@ -30,6 +30,7 @@ add_shared(mock_runtime mock_runtime.c)
 
 add_executable(mock_client mock_client.c)
 hiperr_use_hip(mock_client)
+target_compile_options(mock_client PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(mock_client PRIVATE mock_runtime)
 
 hiperr_hip_program(crossings SOURCES crossings.hip)

@@ -46,6 +46,11 @@ int get_by_default_lookup(const char *version) {
   return kept(reader());
 }
 
+int get_by_next_lookup(void) {
+  hipError_t (*reader)(void) = dlsym(RTLD_NEXT, "hipGetLastError");
+  return kept(reader());
+}
+
 // This function does not start the runtime, which would use the loader itself. HIP 5.2 lacks it.
 hipError_t hipDrvGetErrorName(hipError_t error, const char **name) __attribute__((weak));
 

@@ -20,6 +20,7 @@ from support.harness import (
     script,
     variant,
 )
+from support.reports import report
 
 HERE = BUILD / "tests/loader"
 STICKY = preloaded(mode="sticky", log="off")
@@ -258,3 +259,25 @@ def test_setuid_program_ignores_the_settings():
 def test_tools_that_search_the_mappings_find_only_the_runtime():
     code = "ok(); answer(*{line.split()[-1] for line in open('/proc/self/maps') if 'libamdhip64' in line})"
     assert answers(script("7", code, STICKY)) == answers(script("7", code))
+
+
+DLMOPEN = (
+    f"libc.dlmopen.restype = c_void_p; other = libc.dlmopen(ctypes.c_long(-1), b'{HERE}/libplugin.so', 2)"
+)
+
+
+@pytest.mark.parametrize(
+    ("code", "later_preload", "causes"),
+    [
+        ("plugin().get_by_next_lookup()", "", ["direct-lookup"]),
+        ("ok()", HERE / "libtracer.so", ["direct-lookup"]),
+        ("plugin().ok()", HERE / "libtracer.so", []),
+        (f"{DLMOPEN}; libc.dlsym(c_void_p(other), b'ok'); os._exit(0)", "", ["namespace"]),
+        (DLMOPEN, "", ["namespace"]),
+    ],
+    ids=["RTLD_NEXT", "past a later preload", "by a later preload", "dlmopen and dlsym", "dlmopen and exit"],
+)
+def test_a_way_around_the_library_is_a_gap(code, later_preload, causes, tmp_path):
+    env = preloaded(record_dir=tmp_path) | {"LD_PRELOAD": f"{LIBRARY} {later_preload}"}
+    assert answers(script("7", f"get(); {code}", env)) == []
+    assert report(tmp_path)[1].causes == causes

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 int hipGetLastError(void), hipExtGetLastError(void), hipPeekAtLastError(void), hipSetDevice(int device);
-int hipDeviceSynchronize(void), hipTeleport(void);
+int hipDeviceSynchronize(void), hipModuleGetFunction(void), hipTeleport(void);
 
 static int stops;
 
@@ -21,6 +21,7 @@ int main(int argc, char **argv) {
     case 'F': show(hipSetDevice(99)); break;
     case 'S': show(hipSetDevice(0)); break;
     case 'D': show(hipDeviceSynchronize()); break;
+    case 'M': show(hipModuleGetFunction()); break;
     case 'U': show(hipTeleport()); break;
     case 'G': show(hipGetLastError()); break;
     case 'P': show(hipPeekAtLastError()); break;

@@ -47,6 +47,11 @@ int hipDevicePrimaryCtxSetFlags(void) {
   return store(216);
 }
 
+// From 7.14 on, this failure is not stored.
+int hipModuleGetFunction(void) {
+  return last_call = 500;
+}
+
 int hipTeleport(void) {
   return store(1);
 }

@@ -233,6 +233,21 @@ static bool fail_under_a_hail_of_signals(void) {
   return true;
 }
 
+static int execute(void *unused) {
+  (void)unused;
+  return execve("/bin/true", (char *[]){"true", NULL}, NULL);
+}
+
+// The child has no hiperr in its environment, which takes the longest note.
+static bool execute_on_a_small_stack(void) {
+  enum { GUARD = 1 << 16, STACK = 4096 };
+  char *memory = mmap(NULL, GUARD + STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory + GUARD, STACK, PROT_READ | PROT_WRITE);
+  int status = -1;
+  waitpid(clone(execute, memory + GUARD + STACK, CLONE_VM | CLONE_VFORK | SIGCHLD, NULL), &status, 0);
+  return status == 0;
+}
+
 static void leave_well(int signal, siginfo_t *info, void *context) {
   (void)context;
   _exit(signal != SIGBUS || info->si_addr != kept);
@@ -256,6 +271,7 @@ int main(int argc, char **argv) {
               {"fork-handler", fork_with_a_handler_that_waits},
               {"cancel", cancel_failing_threads},
               {"small-stack", fail_on_a_small_stack},
+              {"small-exec", execute_on_a_small_stack},
               {"signals", fail_under_a_hail_of_signals},
               {"own-sigbus", touch_past_the_end_of_a_file},
               {"fatal-sigbus", touch_past_the_end_of_a_file}};

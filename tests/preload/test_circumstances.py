@@ -43,7 +43,7 @@ def test_call_that_crashes_is_named(before, tmp_path):
 )
 def test_exit_and_its_status_are_noted(ending, noted, tmp_path):
     recorded(f"import sys; ok(); {ending}", tmp_path)
-    [file] = tmp_path.iterdir()
+    [file] = tmp_path.glob("*.hiperr")
     assert struct.unpack_from("<II", file.read_bytes(), 32) == noted
 
 
@@ -150,6 +150,18 @@ def test_failure_of_an_unknown_function_lies_between_two_seen_calls_on_a_mock(mo
     assert (finding["error"], finding["origin"]["call"]) == ("hipErrorInvalidValue", "hipSetDevice")
     assert "hipDeviceSynchronize" in process.stderr
     assert document.causes == ["unknown-function"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"mode": "sticky"}, {"memory_limit": "1G"}], ids=str)
+def test_failure_that_sets_only_the_last_calls_slot_on_a_mock(settings, tmp_path):
+    for steps in ["MG", "MEEG", "MSEG", "MPE", "FMEG", "FMSPMGE"]:
+        assert (
+            answers(run([FUTURE, steps], preloaded(log="off", **settings)))[:-1]
+            == answers(run([FUTURE, steps]))[:-1]
+        ), steps
+    run([FUTURE, "FMSG"], preloaded(record_dir=tmp_path, **settings), check=True)
+    [finding] = report(tmp_path)[1]["findings"]
+    assert (finding["kind"], finding["error"]) == ("stale", "hipErrorInvalidDevice")
 
 
 def test_unknown_function_that_is_only_looked_up_is_a_gap_on_a_mock(tmp_path):

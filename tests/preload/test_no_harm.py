@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.harness import BUILD, LIBRARY, answers, hiperr, on, preloaded, run, script
+from support.programs import compile_c
 from support.reports import report
 
 PLUGIN = BUILD / "tests/loader/libplugin.so"
@@ -63,6 +64,22 @@ def test_failure_is_recorded_and_logged_on_a_small_stack(log_file, tmp_path):
     result = harm("7", "small-stack", tmp_path, log="errors", log_file=log_file)
     assert result.returncode == 0
     assert "hipSetDevice = hipErrorInvalidDevice" in result.stderr
+
+
+def test_exec_on_a_small_stack(tmp_path):
+    assert harm("7", "small-exec", tmp_path).returncode == 0
+    [notes] = tmp_path.glob("*.children")
+    assert b"P/bin/true" in notes.read_bytes()
+
+
+def test_javas_handler_of_sigbus_stays_in_place_on_a_mock(tmp_path):
+    source = """#include <signal.h>
+    void JVM_handle_linux_signal(int signal) {}
+    void install(void) { signal(SIGBUS, JVM_handle_linux_signal); }
+    int is_in_place(void) { return signal(SIGBUS, SIG_DFL) == JVM_handle_linux_signal; }"""
+    java = compile_c(tmp_path / "libjvm.so", source, "-shared", "-fPIC")
+    code = f"java = CDLL('{java}'); java.install(); ok(); answer(java.is_in_place())"
+    assert answers(script("7", code, preloaded(record_dir=tmp_path))) == [1]
 
 
 @pytest.mark.parametrize(("way", "status"), [("own-sigbus", 0), ("fatal-sigbus", -signal.SIGBUS)])

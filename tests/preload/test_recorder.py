@@ -83,7 +83,7 @@ def test_full_disk_is_reported_and_does_not_harm_the_program(free_bytes, tmp_pat
     mount = f"mount -t tmpfs -o size=64k none '{tmp_path}'"
     if run(["unshare", "--map-root-user", "--mount", "sh", "-c", mount]).returncode != 0:
         pytest.skip("this machine allows no private mount")
-    fill = f"{mount} && head -c {65536 - free_bytes} /dev/zero >'{tmp_path}/filler' && \"$@\""
+    fill = f"{mount} && head -c {65536 - free_bytes} /dev/zero >'{tmp_path}/filler' 2>&-; \"$@\""
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", fill, "sh"]
     result = run(
         command + on("7", "tests/preload/repeat", 2**10, 10), preloaded(record_dir=tmp_path, log="off")
@@ -120,3 +120,12 @@ def test_pytest_names_both_tests(tmp_path):
     (finding,) = report(tmp_path)[1]["findings"]
     tests = finding["origin"]["test"], finding["reader"]["test"]
     assert tests == ("test_gpu.py::test_large", "test_gpu.py::test_small")
+
+
+def test_a_worker_that_ends_itself_has_left_its_failure(tmp_path):
+    code = """
+    import multiprocessing
+    worker = multiprocessing.Process(target=oom)
+    worker.start(); worker.join()
+    """
+    assert recorded(code, tmp_path) == (1, [("leak", 1)])
