@@ -5,7 +5,7 @@ if(HIPERR_RUNTIMES)
     OPTIONS -Wl,--dynamic-linker=${fetched}/ld-linux-x86-64.so.2)
   file(GENERATE OUTPUT library-path
     CONTENT "${PROJECT_BINARY_DIR}/runtimes/7:${HIPERR_LIB_DIR}/${HIPERR_SOFTGPU_SUBDIR}:${fetched}")
-  hiperr_hip_program(speed SOURCES speed.hip OPTIONS -O3)
+  hiperr_hip_program(speed SOURCES speed.hip OPTIONS -O3 --offload-arch=gfx1030)
   add_custom_target(benchmark)
   add_dependencies(benchmark hip-calls hip-speed growth plugin hiperr_cli hiperr_softgpu)
 endif()
