@@ -103,7 +103,7 @@ def test_shared_cuda_runtime(tmp_path):
         ("", True, True),
         (" GFX90A:sramecc+:xnack+", True, True),
         ("gfx1030", False, True),
-        ("gfx90", False, False),
+        ("gfx908", False, False),
     ],
 )
 def test_kernels_for_the_software_gpu(isa, fits, executes):
@@ -151,6 +151,14 @@ def test_a_runtime_that_lacks_a_symbol(tmp_path):
     source = "void hsa_future(void); void __hipRegisterFatBinary(void) { hsa_future(); }"
     runtime = compile_c(tmp_path / "libamdhip64.so.7", source, "-shared", "-Wl,-z,now")
     assert_problem(runtime, "undefined symbol: hsa_future")
+
+
+def test_a_runtime_without_its_comgr(tmp_path):
+    source = 'const char *comgr = "libamd_comgr.so.9"; void __hipRegisterFatBinary(void) {}'
+    runtime = compile_c(tmp_path / "libamdhip64.so.7", source, "-shared")
+    assert "it needs libamd_comgr.so.9" in hiperr("doctor", runtime).stdout
+    (tmp_path / "libamd_comgr.so.9").touch()
+    assert "comgr" not in hiperr("doctor", runtime).stdout.replace(str(tmp_path), "")
 
 
 def test_function_that_the_table_lacks(tmp_path):

@@ -35,11 +35,12 @@ static GPtrArray *find_owners(const struct test_selection *selection, GPtrArray 
 }
 
 static bool select_programs(const GPtrArray *owners, char ***command) {
-  g_autofree char **names = g_new0(char *, owners->len + 1);
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (guint i = 0; i < owners->len; i++)
-    names[i] = ((const struct test *)owners->pdata[i])->name;
+    g_ptr_array_add(names, ((const struct test *)owners->pdata[i])->name);
+  g_ptr_array_add(names, NULL);
   for (size_t i = 0; owners->len && i < FRAMEWORK_COUNT; i++)
-    if (frameworks[i]->select_programs && frameworks[i]->select_programs(names, command))
+    if (frameworks[i]->select_programs && frameworks[i]->select_programs((char **)names->pdata, command))
       return true;
   return false;
 }

@@ -55,6 +55,8 @@ static void check_installation(const struct request *request) {
   has_soft_gpu = (is_asked_for || access("/dev/kfd", F_OK) != 0) && !part_defect(path);
   if (is_asked_for && has_soft_gpu)
     check_soft_gpu(program);
+  else if (has_soft_gpu && part_suits(PART_HIP, program))
+    tell("gpu:     this machine has none of AMD's; give --soft-gpu");
 }
 
 static void check_settings(void) {
@@ -69,6 +71,21 @@ static bool is_in_set(const char *symbol, void *set) {
   return g_hash_table_contains(set, symbol);
 }
 
+// HIP opens comgr when it starts, so the loader's listing does not show it.
+static void check_comgr(const struct binary *runtime, const char *real_path) {
+  static const char stem[] = "libamd_comgr.so.";
+  const Elf_Data *constants = binary_section(runtime, ".rodata");
+  const char *found = constants ? memmem(constants->d_buf, constants->d_size, stem, strlen(stem)) : NULL;
+  if (!found || binary_needs(runtime, stem))
+    return;
+  g_autofree char *name =
+      g_strndup(found, MIN(sizeof stem, (const char *)constants->d_buf + constants->d_size - found));
+  g_autofree char *folder = g_path_get_dirname(real_path);
+  g_autofree char *beside = g_build_filename(folder, name, NULL);
+  if (access(beside, R_OK) != 0 && !loader_find(name))
+    warning("it needs %s to find a GPU, and that lies neither beside it nor where the loader looks", name);
+}
+
 static void describe_runtime(const struct binary *runtime) {
   g_autofree char *real = realpath(runtime->path, NULL); // its name holds the release
   g_autoptr(GHashTable) exports = binary_symbols(runtime, SYMBOLS_EXPORTED);
@@ -77,6 +94,7 @@ static void describe_runtime(const struct binary *runtime) {
     tell("rule:    sticky: a failure stays until it is read");
   else
     tell("rule:    legacy: every call overwrites the stored error");
+  check_comgr(runtime, real ? real : runtime->path);
 }
 
 static void check_imports(const struct binary *module, const struct binary *runtime) {

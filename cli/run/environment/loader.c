@@ -37,9 +37,10 @@ struct loader_listing loader_list(const char *program, char **variables, bool bi
   struct loader_listing listing = {g_ptr_array_new_with_free_func((GDestroyNotify)binary_close),
                                    g_ptr_array_new(), NULL};
   read_libraries(&listing, output);
-  const char *complaint = *output ? strstr(errors, "version `") : errors;
-  if (!complaint && listing.missing->len == 0)
-    complaint = strstr(errors, "undefined symbol: ");
+  // A missing library's symbols are all undefined.
+  const char *version = strstr(errors, "version `");
+  const char *symbol = listing.missing->len ? NULL : strstr(errors, "undefined symbol: ");
+  const char *complaint = !*output ? errors : version ? version : symbol;
   if (complaint)
     listing.complaint = intern_take(g_strdelimit(g_strndup(complaint, strcspn(complaint, "\n")), "\t", ' '));
   return listing;

@@ -231,7 +231,7 @@ int compare_command(const struct request *request) {
   trials_begin(&session.trials, request);
   const char *no_verdict = run_pair(&session);
   g_autoptr(GArray) differences = no_verdict ? NULL : find_differences(&session.pair, session.report);
-  if (differences && differences->len > 0 && !is_any_explained(differences)) {
+  if (!no_verdict && differences->len > 0 && !is_any_explained(differences)) {
     say("the runs differ, but no finding says why; a flaky test or mixed output would not do so again");
     g_autoptr(GArray) earlier = g_steal_pointer(&differences);
     if (!(no_verdict = run_pair(&session))) {

@@ -84,9 +84,9 @@ static void start_attempt(struct exploration *exploration, struct attempt *attem
 
 // The name of a test of CTest's that crashes, and did not in the first run; else NULL.
 static const char *newly_crashed_test(const struct outcomes *tests, const struct outcomes *first) {
-  for (unsigned i = 0; i < tests->tests->len; i++) {
+  for (unsigned i = 0; tests->ctest_folders->len && i < tests->tests->len; i++) {
     const struct test *test = tests->tests->pdata[i];
-    if (test->command && outcome_of(test) == OUTCOME_CRASHED &&
+    if (outcome_of(test) == OUTCOME_CRASHED &&
         outcome_of(outcomes_find(first, test->name)) != OUTCOME_CRASHED)
       return test->name;
   }
