@@ -201,3 +201,12 @@ def test_a_daemon_without_hip_is_no_gap(gate):
     status = gate.shell("./program; cat gate >/dev/null 2>&1 &")
     os.close(os.open(gate.folder / "gate", os.O_WRONLY))
     gate.assert_green(status, 1)
+
+
+@pytest.mark.parametrize("place", ["program", "library"])
+def test_a_static_cuda_runtime_beside_a_followed_program(gate, place):
+    kernels = '__attribute__((section(".nvFatBinSegment"))) int kernels = 1;'
+    library = compile_c(gate.folder / "libkernels.so", kernels, "-shared")
+    source, flags = (kernels, []) if place == "program" else ("", ["-Wl,--no-as-needed", library])
+    compile_c(gate.folder / "cuda", source + "int main(void) {}", "-s", *flags)
+    gate.assert_gap(gate.shell("./program; ./cuda"), "static-runtime", "in cuda:", "-cudart shared")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from gaps.gate import GATE, PROGRAM
-from support.harness import BUILD, HIPERR, run, start
+from support.harness import BUILD, HIPERR, require, run, start
 from support.programs import compile_c
 
 AS_ROOT = pytest.mark.skipif(os.getuid() != 0, reason="only root can turn into another user")
@@ -25,6 +25,17 @@ if os.fork() == 0:
     os._exit(0)
 assert os.wait()[1] == 0
 """
+# Does to its command what bwrap --unshare-all --tmpfs /tmp does to the record folder.
+SANDBOX = """#define _GNU_SOURCE
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  return unshare(CLONE_NEWNS | CLONE_NEWIPC) || mount("", "/", "", MS_REC | MS_PRIVATE, "") ||
+         (getenv("HIPERR_RECORD_DIR") && mount("", "records", "tmpfs", MS_RDONLY, "")) ||
+         execv(words[1], words + 1);
+}"""
 
 
 @pytest.mark.parametrize(
@@ -171,6 +182,18 @@ def test_the_stored_summary_of_a_run_keeps_opening(gate):
     gate.assert_gap(gate.hiperr(*REPORT, "records"), "newer-records")
     summary.write_text('{"version": 1, "comm')
     gate.assert_gap(gate.hiperr(*REPORT, "records"), "unfinished")
+
+
+@AS_ROOT
+def test_a_sandbox_with_a_private_tmp_and_no_shared_memory(gate):
+    compile_c(gate.folder / "sandbox", SANDBOX)
+    require(run([gate.folder / "sandbox", "/bin/true"]).returncode == 0, "the right to make namespaces")
+    assert gate.shell("./program; ./sandbox /bin/true", "--record-dir", "records") == 0
+    gate.assert_gap(
+        gate.shell(f"./program; ./sandbox {PROGRAM} stale", "--record-dir", "records"),
+        "unrecorded",
+        "in a sandbox",
+    )
 
 
 def test_a_shard_that_never_started(gate):

@@ -2,7 +2,7 @@
 
 import pytest
 from gaps.gate import GATE
-from support.harness import on, shell_words
+from support.harness import BUILD, on, shell_words
 from support.programs import ctest_project
 
 SUITE = on("7", "kernels/out_of_memory")
@@ -75,3 +75,11 @@ def test_a_site_that_is_not_reached(gate):
 
 def test_a_command_without_a_site(gate):
     gate.assert_gap(gate.hiperr("explore", *GATE, "./program"), "unreached", "no allocation site")
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+def test_a_program_without_code_for_the_software_gpu(gate, command):
+    program = gate.folder / "program"
+    program.write_bytes((BUILD / "kernels/out_of_memory").read_bytes().replace(b"--gfx90a", b"--gfx908"))
+    status = gate.hiperr(command, "--soft-gpu", *(GATE[1:] if command == "run" else []), program, "--fixed")
+    gate.assert_gap(status, "no-code", "gfx908", "gfx90a")
