@@ -9,7 +9,7 @@ list(FILTER sources EXCLUDE REGEX "main\\.c$|manual/")
 add_library(hiperr_launcher STATIC ${sources})
 hiperr_target(hiperr_launcher)
 # libstdc++ is for __cxa_demangle. By its soname, it links without a C++ compiler.
-target_link_libraries(hiperr_launcher PUBLIC hiperr_common PkgConfig::HIPERR_CLI PRIVATE :libstdc++.so.6)
+target_link_libraries(hiperr_launcher PUBLIC hiperr_common PkgConfig::HIPERR_CLI PRIVATE :libstdc++.so.6 ${CMAKE_DL_LIBS})
 target_compile_definitions(hiperr_launcher PUBLIC HIPERR_VERSION="${PROJECT_VERSION}"
   HIPERR_DESCRIPTION="${PROJECT_DESCRIPTION}" HIPERR_SOFTGPU_SUBDIR="${HIPERR_SOFTGPU_SUBDIR}")
 

@@ -11,6 +11,10 @@ char *printable(const char *text);
 
 const char *file_name(const char *path);
 
+static inline const char *or_empty(const char *text) {
+  return text ? text : "";
+}
+
 // "s", unless there is just one.
 const char *plural(uint64_t count);
 

@@ -69,6 +69,23 @@ def test_a_baseline_holds_where_one_side_lacks_the_source(tmp_path):
     assert gate(with_source, save_baseline(without, tmp_path / "b.json"))[0].returncode == 0
 
 
+@harness.slow
+def test_a_baseline_holds_where_the_optimiser_renames_a_lambda_and_merges_two_tests(tmp_path):
+    def run_at(level):
+        flags = ["-g", level, "-lgtest", "-lgtest_main"]
+        return record(
+            tmp_path / level, build(tmp_path / f"app{level}", HERE / "renamed.cpp", *flags, compiler="g++")
+        )
+
+    plain, optimised = run_at("-O0"), run_at("-O2")
+    assert not set(fingerprints(plain)) & set(fingerprints(optimised))
+    process, document = gate(optimised, save_baseline(plain, tmp_path / "baseline.json"))
+    assert (process.returncode, [finding["in_baseline"] for finding in document["findings"]]) == (
+        0,
+        [True] * 2,
+    )
+
+
 def test_a_baseline_may_hold_fingerprints_alone(tmp_path):
     records = run_version(tmp_path / "both", TEXT, "ab")
     findings = [{"fingerprint": fingerprints(records)[1]}]

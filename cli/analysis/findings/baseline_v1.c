@@ -6,8 +6,6 @@
 #include "cli/numbers.h"
 #include "cli/text.h"
 
-#include <string.h>
-
 struct old_finding {
   const char *test; // the reader's; NULL matches any, as that release could name fewer tests
   uint32_t source;  // that part of its fingerprint
@@ -21,10 +19,6 @@ struct baseline_v1 *baseline_v1_new(void) {
   struct baseline_v1 *baseline = g_new(struct baseline_v1, 1);
   baseline->findings = g_hash_table_new(NULL, NULL);
   return baseline;
-}
-
-static const char *or_empty(const char *text) {
-  return text ? text : "";
 }
 
 static const char *end_names(const char *call, const char *function, const char *file, const char *module) {
@@ -55,10 +49,10 @@ bool baseline_v1_take(struct baseline_v1 *baseline, const json_t *finding) {
   const json_t *origin = json_object_get(finding, "origin"), *reader = json_object_get(finding, "reader");
   if (!origin || json_object_get(origin, "handler"))
     return false;
-  const char *test = text_in(reader, "test"), *source = strchr(text_in(finding, "fingerprint"), '-');
+  const char *test = text_in(reader, "test");
   struct old_finding *old = g_new(struct old_finding, 1);
-  *old =
-      (struct old_finding){test ? intern(test) : NULL, source ? g_ascii_strtoull(source + 1, NULL, 16) : 0};
+  *old = (struct old_finding){test ? intern(test) : NULL,
+                              fingerprint_parse(text_in(finding, "fingerprint")).source};
   void *names = (void *)names_of(text_in(finding, "kind"), text_in(finding, "error"), stored_names(origin),
                                  stored_names(reader));
   g_hash_table_insert(baseline->findings, names,

@@ -20,7 +20,8 @@ static bool leaves_null_pointer(const struct incident *incident) {
 static bool is_refused_pointer(const struct incident *incident) {
   return !is_provoked(incident) &&
          (has_error(incident, "InvalidValue") || has_error(incident, "InvalidDevicePointer")) &&
-         g_regex_match_simple("Mem(cpy|set|Prefetch|Advise)|Free", incident->origin->call, 0, 0);
+         g_regex_match_simple("Mem(cpy|set|Prefetch|Advise|Range)|Free|Pointer|Ptr|HostGet",
+                              incident->origin->call, 0, 0);
 }
 
 static bool follows_from(const struct incident *later, const struct incident *cause) {

@@ -16,8 +16,8 @@ static char *finding_key(const struct incident *incident) {
   const struct site *counterpart = incident->counterpart;
   const char *condition = incident->is_named_by_place ? NULL : incident->condition;
   const char *error = incident->is_named_by_place ? NULL : incident->error;
-  return g_strdup_printf("%d %s %s %p %p %p %p", incident->kind, condition ? condition : "",
-                         error ? error : "", identity_of(incident->subject), identity_of(incident->previous),
+  return g_strdup_printf("%d %s %s %p %p %p %p", incident->kind, or_empty(condition), or_empty(error),
+                         identity_of(incident->subject), identity_of(incident->previous),
                          identity_of(counterpart), counterpart ? counterpart->test : NULL);
 }
 

@@ -71,3 +71,10 @@ const char *fingerprint_text(struct fingerprint fingerprint) {
   return intern_printf("%016" PRIx64 "-%08" PRIx32 "-%u", fingerprint.names, fingerprint.source,
                        fingerprint.ordinal);
 }
+
+struct fingerprint fingerprint_parse(const char *text) {
+  char *end = NULL;
+  struct fingerprint fingerprint = {.names = g_ascii_strtoull(text, &end, 16)};
+  fingerprint.source = *end == '-' ? (uint32_t)g_ascii_strtoull(end + 1, NULL, 16) : 0;
+  return fingerprint;
+}

@@ -11,3 +11,5 @@ uint32_t fingerprint_source(const struct frame *one, const struct frame *other);
 
 // "NAMES-SOURCE-ORDINAL", interned.
 const char *fingerprint_text(struct fingerprint fingerprint);
+// Its names and its source; 0 for a part that the text lacks.
+struct fingerprint fingerprint_parse(const char *text);

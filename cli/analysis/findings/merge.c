@@ -10,10 +10,13 @@
 #include "common/model.h"
 #include "common/runtime_rule.h"
 
+enum { MAX_UNFINISHED_LAUNCHES = 5 };
+
 struct merge {
   struct report *report;
   struct process process;
   bool is_on_cuda, has_no_gpu;
+  bool has_crash; // a `crash` then says how it ended, and notes would only repeat that
   GArray *incidents;
   GHashTable *missing_binaries, *unread_scripts; // text sets: why a result could not be judged
 };
@@ -56,23 +59,24 @@ static void read_circumstances(struct merge *merge, const struct record_file *fi
   }
 }
 
-static void merge_ending(const struct merge *merge, const struct record_file *file) {
-  if (file->is_running) {
-    add_gap(merge->report->gap_set, GAP_STILL_RUNNING, merge->process.program,
-            "the process was still running, so its later calls are missing");
-    return;
-  }
-  for (guint i = 0; !file->has_exited && i < file->running->len; i++) {
+static void note_what_was_running(const struct merge *merge, const struct record_file *file) {
+  for (guint i = 0; i < file->running->len; i++) {
     const struct running_call *call = &g_array_index(file->running, struct running_call, i);
     const char *what =
         call->kernel ? intern_printf("%s(%s)", call->name, kernel_name(call->kernel)) : call->name;
     const struct site *site =
         judge_site(&(struct judge){.file = file, .sites = merge->report->sites}, call->site, ERROR_NONE);
-    const struct frame *caller = site ? site->user_frame ? site->user_frame : calling_frame(site) : NULL;
-    add_note(merge,
-             caller ? intern_printf("%s at %s was running when the process ended", what, frame_text(caller))
-                    : intern_printf("%s was running when the process ended", what));
+    add_note(merge, intern_printf("%s%s%s was running when the process ended", what, site ? " at " : "",
+                                  site ? users_place(site) : ""));
     text_set_add(merge->report->coverage.running_calls, call->name);
+  }
+  g_autoptr(GPtrArray) launches = record_file_fault(file) ? NULL : record_file_suspects(file);
+  for (guint i = 0; launches && i < MIN(launches->len, MAX_UNFINISHED_LAUNCHES); i++) {
+    const struct entry *launch = launches->pdata[i];
+    const struct site *site = site_table_find(merge->report->sites, file, launch->launch->site, ERROR_NONE);
+    const char *kernel = kernel_name(launch->text[LAUNCH_KERNEL_NAME]);
+    add_note(merge, intern_printf("%s, launched at %s, may still have been running",
+                                  kernel ? kernel : "a kernel", users_place(site)));
   }
 }
 
@@ -103,6 +107,7 @@ static void collect_crashes(struct merge *merge, const struct judge *judge) {
     const struct site *site = judge_site(judge, entry->failure->site, entry->failure->error);
     struct incident *crash = g_hash_table_lookup(merge->report->crashes, site->identity);
     if (crash) {
+      merge->has_crash = true;
       crash->entry = entry->id;
       collect_incident(merge, crash);
     }
@@ -119,7 +124,8 @@ static void merge_incident(const struct merge *merge, const struct incident *inc
 
 static void merge_non_finding(void *context, const struct incident *note) {
   const struct merge *merge = context;
-  finding_table_add(merge->report->noted, note, &merge->process);
+  if (!merge->has_crash)
+    finding_table_add(merge->report->noted, note, &merge->process);
 }
 
 static void merge_site(void *context, const struct site *site) {
@@ -150,8 +156,8 @@ static void merge_incidents(struct merge *merge, const struct record_file *file)
                               .noted = merge_non_finding,
                               .relied_on = merge_site,
                               .lacks_evidence = merge_missing_evidence};
-  judge_process(&judge);
   collect_crashes(merge, &judge);
+  judge_process(&judge);
   fold_consequences(incidents);
   for (guint i = 0; i < incidents->len; i++)
     merge_incident(merge, &g_array_index(incidents, struct incident, i));
@@ -178,12 +184,15 @@ void report_add_file(struct report *report, const struct record_file *file) {
       .report = report,
       .process = {.number = report->coverage.processes + 1, .run = report->run, .rank = -1}};
   read_circumstances(&merge, file);
-  merge_ending(&merge, file);
   bool holds_only_notes = !file->coverage.calls && !file->coverage.failures && !file->running->len;
-  if (holds_only_notes)
-    return;
-  merge_coverage(&merge, &file->coverage);
+  if (!holds_only_notes)
+    merge_coverage(&merge, &file->coverage);
   // Without a GPU every call fails, and no program can clear that.
-  if (!merge.has_no_gpu)
+  if (!holds_only_notes && !merge.has_no_gpu)
     merge_incidents(&merge, file);
+  if (file->is_running)
+    add_gap(report->gap_set, GAP_STILL_RUNNING, merge.process.program,
+            "the process was still running, so its later calls are missing");
+  else if (!file->has_exited && file->running->len && !merge.has_crash)
+    note_what_was_running(&merge, file);
 }

@@ -46,7 +46,7 @@ static const char *runtime_of(const struct record_file *file) {
 
 static void explain(const struct judge *judge, struct history *history, const char *line) {
   if (judge->explains)
-    history->explanation = intern_printf("%s%s\n", history->explanation ? history->explanation : "", line);
+    history->explanation = intern_printf("%s%s\n", or_empty(history->explanation), line);
 }
 
 // `read` and `unknown` may be NULL.
@@ -150,7 +150,9 @@ static void judge_check(const struct judge *judge, struct history *history, cons
   const struct policy *row = policy_for_read(facts);
   explain(judge, history, intern_printf("that read %s", row->reason));
   uint64_t reads = add_counts(step->counters.count, step->counters.repeats);
-  history->facts |= fact_if(row->verdict != VERDICT_FINE, HAS_FINDING);
+  // A warning must not take the place of the `lost` error that an unseen failure may yet get.
+  history->facts |=
+      fact_if(row->verdict == KIND_STALE || (row->verdict != VERDICT_FINE && facts & SEEN), HAS_FINDING);
   if (row->verdict == VERDICT_FINE || !reads)
     return;
   if (reader->result.use == USE_NO_EVIDENCE) {
