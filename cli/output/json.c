@@ -179,6 +179,7 @@ static void add_coverage(json_t *document, const struct coverage *coverage) {
   json_object_set_new(counts, "calls", json_count(coverage->calls));
   json_object_set_new(counts, "failures", json_count(coverage->failures));
   json_object_set_new(counts, "reads", json_count(coverage->reads));
+  json_object_set_new(counts, "launches", json_count(coverage->launches));
   json_object_set_new(counts, "tests", json_amount(g_hash_table_size(coverage->tests)));
   json_object_set_new(document, "processes", json_count(coverage->processes));
   json_object_set_new(document, "coverage", counts);

@@ -127,6 +127,9 @@ static void append_coverage(GString *line, const struct coverage *coverage) {
                          coverage->processes == 1 ? "" : "es", coverage->has_amd_runtime ? "HIP" : "CUDA");
   if (coverage->calls != COUNT_UNKNOWN)
     g_string_append_printf(line, "%" PRIu64 " call%s, ", coverage->calls, plural(coverage->calls));
+  if (coverage->launches && coverage->launches != COUNT_UNKNOWN)
+    g_string_append_printf(line, "%" PRIu64 " kernel launch%s, ", coverage->launches,
+                           coverage->launches == 1 ? "" : "es");
   append_count(line, "", coverage->failures, "failure");
   if (g_hash_table_size(coverage->tests))
     append_count(line, " in ", g_hash_table_size(coverage->tests), "test");

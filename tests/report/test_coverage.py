@@ -93,13 +93,13 @@ def test_gaps_are_counted_and_do_not_flood_the_terminal(tmp_path):
 def test_the_last_line_counts_what_was_followed(runtime, program, tmp_path):
     last, document = run(tmp_path, harness.on(runtime, program))
     assert last == "hiperr: no findings in 1 process that used HIP (4 calls, 1 failure)"
-    assert document["coverage"] == {"calls": 4, "failures": 1, "reads": 1, "tests": None}
+    assert document["coverage"] == {"calls": 4, "failures": 1, "reads": 1, "launches": 0, "tests": None}
 
 
 def test_records_of_version_1_do_not_count_calls(tmp_path):
     shutil.copy(HERE / "stored/version1.hiperr", tmp_path)
     process, document = report(tmp_path)
-    assert document["coverage"] == {"calls": None, "failures": 5, "reads": None, "tests": 3}
+    assert document["coverage"] == {"calls": None, "failures": 5, "reads": None, "launches": None, "tests": 3}
     assert "(5 failures in 3 tests)" in process.stderr
 
 
@@ -113,6 +113,7 @@ def test_skipped_kernel_bodies_are_said_but_are_no_gap(tmp_path):
     last, document = run(
         tmp_path, harness.on("6", "kernels/read_before_launch", "--fixed"), env={"SOFTHSA_EXECUTE": 0}
     )
+    assert f" {document['coverage']['launches']} kernel launches, " in last
     assert last.endswith("; kernel bodies were skipped")
     assert (document["kernels_skipped"], document["complete"]) == (True, True)
 

@@ -102,3 +102,8 @@ def test_the_fix_for_an_installed_library_is_at_the_users_own_call(tmp_path):
     [finding] = report(record(tmp_path / "records", tmp_path / "user"))[1]["findings"]
     assert finding["fix"].startswith("call (void)hipGetLastError() after your call at user.c:3; ")
     assert "the installed library libvendor.so" in finding["fix"]
+
+
+def test_workers_that_are_terminated_between_a_failure_and_its_drain_pass_the_gate(program):
+    process, document = watch("run", [program, "terminate"], *GATE)
+    assert (process.returncode, document.kinds) == (0, []), process.stderr

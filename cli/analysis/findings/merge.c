@@ -91,6 +91,7 @@ static void merge_coverage(const struct merge *merge, const struct record_covera
   coverage->processes_without_gpu += merge->has_no_gpu;
   coverage->calls = add_known_counts(coverage->calls, counts->calls);
   coverage->reads = add_known_counts(coverage->reads, counts->reads);
+  coverage->launches = add_known_counts(coverage->launches, counts->launches);
   coverage->failures = add_counts(coverage->failures, counts->failures);
 }
 

@@ -38,9 +38,9 @@ struct compare_result {
 
 // What was seen of the run.
 struct coverage {
-  size_t processes;      // that called HIP
-  bool has_amd_runtime;  // false if all of them ran on CUDA
-  uint64_t calls, reads; // may be COUNT_UNKNOWN
+  size_t processes;                // that called HIP
+  bool has_amd_runtime;            // false if all of them ran on CUDA
+  uint64_t calls, reads, launches; // may be COUNT_UNKNOWN
   uint64_t failures;
   GHashTable *tests; // a text set: those in which a failure arose or was read
   size_t processes_without_gpu;
