@@ -16,6 +16,7 @@ endforeach()
 foreach(name out_of_memory peek_never_clears multi_device_launch small_card)
   add_case(${name} OPTIONS -lgtest)
 endforeach()
+add_case(use_after_free OPTIONS -g)
 
 foreach(name solver transport startup)
   hiperr_hip_program(lib${name}.so SOURCES libraries/${name}.hip OPTIONS -shared)

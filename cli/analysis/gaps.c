@@ -60,7 +60,8 @@ void add_gap(struct gaps *gaps, enum gap_cause cause, const char *program, const
   va_start(arguments, what);
   g_autofree char *event = g_strdup_vprintf(what, arguments);
   va_end(arguments);
-  add_stored_gap(gaps, causes[cause].word, program, intern_printf("%s; %s", event, causes[cause].advice));
+  add_stored_gap(gaps, causes[cause].word, program,
+                 intern_take(g_strjoin("; ", event, causes[cause].advice, NULL)));
 }
 
 void add_noted_gap(struct gaps *gaps, const char *cause, const char *program, const char *what) {

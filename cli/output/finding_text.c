@@ -143,10 +143,10 @@ void add_finding_text(GString *text, const struct finding *finding, bool name_pr
     add_line(text, "  why: %.*s", (int)strcspn(line, "\n"), line);
   if (first->doubt)
     add_line(text, "  unknown: %s", first->doubt);
-  if (first->fix) {
+  if (first->fix)
     add_line(text, "  fix: %s", first->fix);
+  if (first->fix && strstr(first->fix, incident_line_to_change(first)->place))
     add_source(text, incident_line_to_change(first));
-  }
 }
 
 bool wants_colour(FILE *out) {

@@ -1,6 +1,6 @@
 // Everyday mistakes with kernels and launches. `mistakes NAME` makes one, and `mistakes` runs the corrected
 // form of each. A comment at the end of a line is the name by which the tests find it.
-#include <hip/hip_runtime.h>
+#include "kernels.hpp"
 
 #include <cassert>
 #include <cstdio>
@@ -15,18 +15,7 @@
 // clang-format on
 
 static bool fixed;
-constexpr int size = 1000;
 constexpr long far_away = 1L << 28;
-
-template <typename Number> __device__ inline void put(Number *numbers, long index) {
-  numbers[index] = 1; // put
-}
-
-template <typename Number> __global__ void fill(Number *numbers, long first) {
-  const int index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (index < size)
-    put(numbers, first + index); // fill
-}
 
 __global__ void gather(const int *picks, int count, const int *table, int *sums) {
   int sum = 0;
@@ -41,21 +30,6 @@ __global__ void expect_ones(const int *numbers) {
 
 __global__ __launch_bounds__(256) void narrow(int *numbers) {
   numbers[threadIdx.x % size] = 1;
-}
-
-__global__ void shift(int *numbers, unsigned by) {
-  __shared__ int table[64];
-  table[threadIdx.x + by] = 1; // shift
-  __syncthreads();
-  numbers[threadIdx.x] = table[threadIdx.x];
-}
-
-__global__ void rotate(int *numbers, bool waits) {
-  __shared__ unsigned table[256];
-  table[threadIdx.x] = threadIdx.x + 1; // rotate writes
-  if (waits)
-    __syncthreads();
-  numbers[threadIdx.x] = static_cast<int>(table[(threadIdx.x + 192) % 256]); // rotate reads
 }
 
 static int *allocate(size_t count = size) {
@@ -126,9 +100,11 @@ template <bool reuses> static void freed() {
 
 static void freed_to_pool() {
   int *numbers = nullptr;
-  REQUIRE(hipMallocAsync(reinterpret_cast<void **>(&numbers), size * sizeof *numbers, nullptr)); // from pool
+  hipStream_t stream = nullptr;
+  REQUIRE(hipStreamCreate(&stream));
+  REQUIRE(hipMallocAsync(reinterpret_cast<void **>(&numbers), size * sizeof *numbers, stream)); // from pool
   if (!fixed)
-    REQUIRE(hipFreeAsync(numbers, nullptr)); // to pool
+    REQUIRE(hipFreeAsync(numbers, stream)); // to pool
   wait();
   fill<<<4, 256>>>(numbers, 0); // freed to pool
   wait();

@@ -65,7 +65,8 @@ def test_a_baseline_holds_where_one_side_lacks_the_source(tmp_path):
     with_source = run_version(tmp_path / "with", TEXT, "ab")
     without = run_version(tmp_path / "without", TEXT, "ab")
     (tmp_path / "without/probe.c").unlink()
-    assert gate(without, save_baseline(with_source, tmp_path / "a.json"))[0].returncode == 0
+    process, _ = gate(without, save_baseline(with_source, tmp_path / "a.json"))
+    assert process.returncode == 0 and "accepts 2 findings by name alone" in process.stderr
     assert gate(with_source, save_baseline(without, tmp_path / "b.json"))[0].returncode == 0
 
 

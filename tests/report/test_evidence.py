@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import harness
 from support.programs import build, line_of, record
-from support.records import CHEVRON, OF_LAUNCH, Records
+from support.records import CHEVRON, CLEARED, LEGACY_READ, OF_LAUNCH, Records
 from support.reports import report, watch
 
 HERE = Path(__file__).parent
@@ -33,6 +33,23 @@ def test_explain_gives_the_reasons_for_a_finding_and_for_a_failure_that_is_none(
     assert fine["message"] == "hipErrorInvalidDevice is no finding, as the program sees it, and it is cleared"
     assert fine["explanation"][-1] == "that read checks the call that failed"
     assert all(f"  why: {line}\n" in process.stderr for line in lost["explanation"] + fine["explanation"])
+
+
+@pytest.mark.parametrize(("call", "kind"), [("hipSetDevice(99)", "lost"), ("read_late()", "stale")])
+def test_a_result_whose_use_is_unknown_fails_the_gate_and_is_not_stated_as_a_fact(call, kind, tmp_path):
+    """Without its symbols, nothing tells the program's counter from one of coverage."""
+    (tmp_path / "app.c").write_text(
+        f"""#include <hip/hip_runtime_api.h>
+        #define read_late() (hipSetDevice(99) && !hipSetDevice(0) && hipGetLastError())
+        long counter;
+        int main(void) {{ if ({call}) counter++; }}"""
+    )
+    records = record(tmp_path / "records", build(tmp_path / "app", tmp_path / "app.c", "-s", "--coverage"))
+    process, document = report(records, "--error-exitcode", "9")
+    [finding] = document["findings"]
+    assert (process.returncode, finding["kind"]) == (9, kind)
+    assert "hiperr could not tell" in finding["message"] and "to settle it, " in finding["unknown"]
+    assert f"  unknown: {finding['unknown']}\n" in process.stderr
 
 
 def test_a_finding_shows_the_line_to_change(program, tmp_path):
@@ -79,6 +96,15 @@ def test_a_process_that_is_killed_before_its_next_call_gets_no_verdict(exit_stat
     assert (document.kinds, [note["rule"] for note in document["non_findings"]]) == (kinds, notes)
 
 
+def test_a_failure_whose_read_may_be_cut_off_gets_no_verdict(tmp_path):
+    records = Records()
+    failure = records.failure(records.site("hipLaunchKernel", 0x10), CHEVRON)
+    records.step(failure, records.site("hipGetLastError", 0x20), LEGACY_READ | CLEARED)
+    (tmp_path / "app.hiperr").write_bytes(records.content()[:-8])
+    _, document = report(tmp_path)
+    assert (document.kinds, document.causes) == ([], ["damaged-records"])
+
+
 def test_a_refused_launch_shows_its_shape_and_the_reason(tmp_path):
     records = Records()
     failure = records.failure(records.site("hipLaunchKernel", 0x10), CHEVRON | OF_LAUNCH, kernel="_Z4fillPi")
@@ -96,7 +122,7 @@ def test_the_fix_for_an_installed_library_is_at_the_users_own_call(tmp_path):
         "int hipSetDevice(int); int solve(void) { return hipSetDevice(99) ? 0 : 7; }"
     )
     build(library, tmp_path / "vendor.c", "-shared", "-fPIC")
-    (tmp_path / "user.c").write_text("int solve(void);\nint main(void) {\n  solve();\n}\n")
+    (tmp_path / "user.c").write_text("int solve(void);\nint main(void) {\n  return solve() == 7;\n}\n")
     process = harness.run(["gcc", "-g", "user.c", library, "-o", "user"], cwd=tmp_path)
     assert process.returncode == 0, process.stderr
     [finding] = report(record(tmp_path / "records", tmp_path / "user"))[1]["findings"]

@@ -27,6 +27,8 @@ static bool is_refused_pointer(const struct incident *incident) {
 static bool follows_from(const struct incident *later, const struct incident *cause) {
   if (later->severity < cause->severity)
     return false;
+  if (cause->kind == KIND_CHANGED) // a note that the program stopped on the call that HIP 7 refuses
+    return later->kind == KIND_NONE && later->origin->identity == cause->origin->identity;
   if (cause->kind == KIND_CRASH && later->entry == cause->entry)
     return true;
   if (cause->kind == KIND_FAULT) // an overrun that grew until it faulted
@@ -37,12 +39,14 @@ static bool follows_from(const struct incident *later, const struct incident *ca
     return later->previous && later->previous->identity == cause->origin->identity;
   if (later->kind == KIND_FAULT)
     return is_provoked(cause) && !g_strcmp0(later->condition, "null");
-  return is_refused_pointer(later);
+  return later->kind != KIND_NONE && is_refused_pointer(later);
 }
 
 static bool can_be_cause(const struct incident *incident) {
-  return incident->kind == KIND_FAULT || incident->flags & FAILURE_BROKE_CAPTURE ||
-         leaves_null_pointer(incident);
+  if (incident->kind == KIND_NONE)
+    return false;
+  return incident->kind == KIND_FAULT || incident->kind == KIND_CHANGED ||
+         incident->flags & FAILURE_BROKE_CAPTURE || leaves_null_pointer(incident);
 }
 
 static void list_under(struct incident *cause, const struct incident *later) {

@@ -18,7 +18,7 @@ struct merge {
   bool is_on_cuda, has_no_gpu;
   bool has_crash; // a `crash` then says how it ended, and notes would only repeat that
   GArray *incidents;
-  GHashTable *missing_binaries, *unread_scripts; // text sets: why a result could not be judged
+  GHashTable *missing_binaries, *unread_code; // text sets: why a result could not be judged
 };
 
 static void add_note(const struct merge *merge, const char *text) {
@@ -59,6 +59,13 @@ static void read_circumstances(struct merge *merge, const struct record_file *fi
   }
 }
 
+static bool is_inside_call(const struct record_file *file, uint32_t site) {
+  for (guint i = 0; i < file->running->len; i++)
+    if (g_array_index(file->running, struct running_call, i).site == site)
+      return true;
+  return false;
+}
+
 static void note_what_was_running(const struct merge *merge, const struct record_file *file) {
   for (guint i = 0; i < file->running->len; i++) {
     const struct running_call *call = &g_array_index(file->running, struct running_call, i);
@@ -73,6 +80,8 @@ static void note_what_was_running(const struct merge *merge, const struct record
   g_autoptr(GPtrArray) launches = record_file_fault(file) ? NULL : record_file_suspects(file);
   for (guint i = 0; launches && i < MIN(launches->len, MAX_UNFINISHED_LAUNCHES); i++) {
     const struct entry *launch = launches->pdata[i];
+    if (is_inside_call(file, launch->launch->site))
+      continue;
     const struct site *site = site_table_find(merge->report->sites, file, launch->launch->site, ERROR_NONE);
     const char *kernel = kernel_name(launch->text[LAUNCH_KERNEL_NAME]);
     add_note(merge, intern_printf("%s, launched at %s, may still have been running",
@@ -118,15 +127,13 @@ static void collect_crashes(struct merge *merge, const struct judge *judge) {
 // Suppressions apply before merging: one that names a caller must not hide the same line's other callers.
 static void merge_incident(const struct merge *merge, const struct incident *incident) {
   struct report *report = merge->report;
+  if (incident->kind == KIND_NONE) {
+    finding_table_add(report->noted, incident, &merge->process);
+    return;
+  }
   bool is_suppressed = report->suppressions && suppressions_match(report->suppressions, incident);
   finding_table_add(is_suppressed ? report->suppressed : report->merged, incident, &merge->process);
   g_clear_pointer(&report->findings, g_ptr_array_unref);
-}
-
-static void merge_non_finding(void *context, const struct incident *note) {
-  const struct merge *merge = context;
-  if (!merge->has_crash)
-    finding_table_add(merge->report->noted, note, &merge->process);
 }
 
 static void merge_site(void *context, const struct site *site) {
@@ -135,7 +142,11 @@ static void merge_site(void *context, const struct site *site) {
 
 static void merge_missing_evidence(void *context, const struct site *site) {
   const struct merge *merge = context;
-  text_set_add(site->missing ? merge->missing_binaries : merge->unread_scripts, site->result.reason);
+  if (site->missing)
+    text_set_add(merge->missing_binaries, site->result.reason);
+  else
+    text_set_add(merge->unread_code,
+                 intern_take(g_strjoin("; ", site->result.reason, site->result.advice, NULL)));
 }
 
 static void add_gaps_of_evidence(const struct merge *merge, enum gap_cause cause, GHashTable *set) {
@@ -147,23 +158,26 @@ static void add_gaps_of_evidence(const struct merge *merge, enum gap_cause cause
 
 static void merge_incidents(struct merge *merge, const struct record_file *file) {
   g_autoptr(GHashTable) missing_binaries = merge->missing_binaries = text_set_new();
-  g_autoptr(GHashTable) unread_scripts = merge->unread_scripts = text_set_new();
+  g_autoptr(GHashTable) unread_code = merge->unread_code = text_set_new();
   g_autoptr(GArray) incidents = merge->incidents = g_array_new(false, false, sizeof(struct incident));
   const struct judge judge = {.file = file,
                               .sites = merge->report->sites,
                               .explains = merge->report->options.explain,
                               .context = merge,
                               .found = collect_incident,
-                              .noted = merge_non_finding,
+                              .noted = collect_incident,
                               .relied_on = merge_site,
                               .lacks_evidence = merge_missing_evidence};
   collect_crashes(merge, &judge);
   judge_process(&judge);
   fold_consequences(incidents);
-  for (guint i = 0; i < incidents->len; i++)
-    merge_incident(merge, &g_array_index(incidents, struct incident, i));
+  for (guint i = 0; i < incidents->len; i++) {
+    const struct incident *incident = &g_array_index(incidents, struct incident, i);
+    if (incident->kind != KIND_NONE || !merge->has_crash)
+      merge_incident(merge, incident);
+  }
   add_gaps_of_evidence(merge, GAP_MISSING_BINARY, missing_binaries);
-  add_gaps_of_evidence(merge, GAP_UNREAD_SCRIPT, unread_scripts);
+  add_gaps_of_evidence(merge, GAP_UNREAD_CODE, unread_code);
 }
 
 void report_add_crash(struct report *report, const struct record_file *file, const struct site *allocation,

@@ -98,13 +98,35 @@ void report_set_comparison(struct report *report, const struct compare_result *c
   report->comparison = *comparison;
 }
 
+static void note_weak_matches(struct report *report) {
+  const GPtrArray *findings = report_findings(report);
+  size_t count = 0;
+  for (guint i = 0; i < findings->len; i++) {
+    const struct finding *finding = findings->pdata[i];
+    count += finding->in_baseline && !finding->fingerprint.source && finding->first.subject->handler->line;
+  }
+  if (count)
+    text_set_add(
+        report->note_set,
+        intern_printf("the baseline accepts %zu finding%s by name alone, so a new one could pass for a fixed "
+                      "one; name the folder of the source with --sysroot or --source-root",
+                      count, plural(count)));
+}
+
+static gboolean is_injected(G_GNUC_UNUSED void *key, void *finding, G_GNUC_UNUSED void *context) {
+  return (((const struct finding *)finding)->first.flags & FAILURE_INJECTED) != 0;
+}
+
 void report_conclude(struct report *report) {
   if (!report->coverage.processes && !gaps_count(report->gap_set))
     add_gap(
         report->gap_set, GAP_NO_CALLS, NULL,
         "the command may not use HIP, link its runtime statically, load it with RTLD_DEEPBIND, be setuid, "
         "or start the program without LD_PRELOAD (sudo, env -i, a container, another host)");
-  report_findings(report);
+  note_weak_matches(report);
+  if (report->site_results->len &&
+      !report->options.explain) // explore's own list says where the program stops
+    g_hash_table_foreach_remove(report->noted, is_injected, NULL);
   report->non_findings = finding_table_sorted(report->noted);
   report->gaps = gaps_sorted(report->gap_set);
   report->notes = text_set_sorted(report->note_set);

@@ -97,8 +97,9 @@ static struct history begin_history(const struct judge *judge, const struct entr
     return (struct history){0};
   const struct site *origin = history.origin = find_site(judge, &history, failure->failure->site);
   bool is_unstored = has_flag(&history, FAILURE_UNSTORED);
-  history.facts =
-      fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) | fact_if(is_unstored, IS_UNSTORED);
+  history.facts = fact_if(has_flag(&history, FAILURE_NOT_READY), IS_NOT_READY) |
+                  fact_if(is_unstored, IS_UNSTORED) |
+                  fact_if(judge->file->state != RECORDS_WHOLE, IS_DAMAGED);
   if (has_flag(&history, FAILURE_UNSEEN)) {
     history.facts |= SEEN; // the site is another call's, and the run has a gap anyway
   } else if (has_flag(&history, FAILURE_CHEVRON)) {

@@ -40,9 +40,8 @@ static const char *doubtful_meaning_of(const struct incident *incident) {
 
 const char *describe_use(const struct site *site) {
   const char *place = calling_frame(site)->place, *where = site->result.where.place;
-  bool is_elsewhere = where && where != place;
-  return intern_printf("the result of %s at %s %s%s%s", site->call, place, site->result.reason,
-                       is_elsewhere ? " at " : "", is_elsewhere ? where : "");
+  const char *use = intern_printf("the result of %s at %s %s", site->call, place, site->result.reason);
+  return where && where != place ? intern_printf("%s (at %s)", use, where) : use;
 }
 
 // "libamdhip64.so.6" for /opt/rocm/lib/libamdhip64.so.6.4.60403.
@@ -164,6 +163,8 @@ void describe_history(struct incident *incident, const struct history_details *d
     return;
   const struct site *unknown = details->unknown;
   incident->meaning = unknown ? doubtful_meaning_of(incident) : meaning_of(incident);
+  if (incident->flags & FAILURE_BROKE_CAPTURE)
+    incident->meaning = intern_printf("this call invalidated a stream capture, and %s", incident->meaning);
   if (unknown)
     incident->doubt =
         intern_take(g_strjoin("; to settle it, ", describe_use(unknown), unknown->result.advice, NULL));

@@ -15,7 +15,7 @@ struct history_details {
 // Fills in the labels, and unless it is a note also the meaning, the doubt and the fix.
 void describe_history(struct incident *incident, const struct history_details *details);
 
-// "the result of hipMalloc at sort.hip:41 is passed to printf at sort.hip:42"
+// "the result of hipMalloc at sort.hip:41 is passed to printf (at sort.hip:42)"
 const char *describe_use(const struct site *site);
 
 static inline bool reads_the_ext_slot(const struct site *reader) {

@@ -24,6 +24,7 @@ static const struct policy for_the_end[] = {
     {SEEN | RETRIED, VERDICT_FINE, "the same line fails again, and only its last failure has to be cleared"},
     {SEEN | IS_UNSTORED, VERDICT_FINE, "the program sees it, and the runtime does not store it"},
     {WAS_KILLED, VERDICT_KILLED, "the process was killed before the thread's next call"},
+    {IS_DAMAGED, VERDICT_FINE, "its reads may be in the part of the records that is damaged"},
     {SEEN, KIND_LEAK, "the program sees it, and nothing clears it"},
     {NO_EVIDENCE, VERDICT_GAP, "the code that may see it is not at hand"},
     {MAYBE_SEEN, KIND_LOST, "nothing shows that the program sees it"},
