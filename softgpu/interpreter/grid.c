@@ -17,7 +17,8 @@ enum {
   BATCH_INSTRUCTIONS = 2048, // short workgroups are claimed this much at a time, to spare the shared counter
   START_COST = 16,           // of a workgroup, in instructions
   MAX_RESIDENT_WAVES = 16384,
-  MAX_WAITS = 16, // waits in a row, beyond one for each parked workgroup, that end a slice
+  MAX_BUSY_TURNS = 64, // slices in which no workgroup ends, after which they may be spinning on later ones
+  MAX_WAITS = 16,      // waits in a row, beyond one for each parked workgroup, that end a slice
 };
 
 struct grid { // NOLINT(clang-analyzer-optin.performance.Padding): what threads write has its own cache line
@@ -29,6 +30,7 @@ struct grid { // NOLINT(clang-analyzer-optin.performance.Padding): what threads 
 
   _Alignas(64) _Atomic uint64_t claimed;
   _Atomic uint64_t ended, instructions;
+  atomic_uint busy_turns; // since a workgroup has ended
   pthread_mutex_t lock;
   struct workgroup *parked, **parked_end; // those that wait or were interrupted, the oldest first
   bool start_next;                        // whether it is a new workgroup's turn before a parked one's
@@ -176,6 +178,10 @@ static enum progress run_batch(struct slice *slice, struct workgroup *workgroup)
 
   slice->progressed |= progress != WORKGROUP_WAITING;
   slice->waits = progress == WORKGROUP_WAITING ? slice->waits + 1 : 0;
+  if (progress == WORKGROUP_BUSY)
+    slice->grid->busy_turns++;
+  else if (progress == WORKGROUP_ENDED && slice->grid->busy_turns)
+    slice->grid->busy_turns = 0;
   if (progress == WORKGROUP_FAULTED)
     set_fault(slice->grid, &workgroup->shared.fault);
   if (progress != WORKGROUP_ENDED) {
@@ -191,7 +197,7 @@ static enum progress run_batch(struct slice *slice, struct workgroup *workgroup)
 enum grid_state grid_run(struct grid *grid) {
   uint32_t callers_mode = _mm_getcsr();
   struct slice slice = {.grid = grid, .batch = 1};
-  bool stalled = true, found_work = true;
+  bool stalled = grid->busy_turns >= MAX_BUSY_TURNS, found_work = true;
   while (!grid->faulted && !time_is_up(&slice) && slice.waits < grid->parked_count + MAX_WAITS) {
     struct workgroup *workgroup = unpark(grid, stalled);
     if (!workgroup)

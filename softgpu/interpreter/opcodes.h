@@ -15,6 +15,10 @@ ALWAYS_INLINE unsigned rows_of(enum type type) {
   return type == NONE ? 0 : type >= U64 ? 2 : 1;
 }
 
+// What the first two sources of a step are. The commonest instructions have a quicker handler for each but
+// the last.
+enum form { TWO_ROWS, UNIFORM_AND_ROW, ROW_AND_UNIFORM, ANY_FORM };
+
 struct translation;
 struct opcode;
 
@@ -26,7 +30,7 @@ struct opcode {
   uint8_t result, sources[3]; // types
   translator *translate;      // NULL in rows that only name a handler, for other rows' steps
   handler *run;
-  handler *const *variants; // in place of `run`, in rows that name a table of handlers
+  handler *const *variants; // for each form; or, where there is no `run`, some other table
   uint32_t traits, parameter;
 };
 

@@ -27,10 +27,22 @@ struct step *emit(struct translation *translation, handler *run) {
   return step;
 }
 
+static enum form form_of(struct source a, struct source b) {
+  const bool a_is_row = a.scalar == SCALAR_ZERO && !a.constant,
+             b_is_row = b.scalar == SCALAR_ZERO && !b.constant;
+  if (a.row == ROW_ZERO && b_is_row)
+    return UNIFORM_AND_ROW;
+  if (a_is_row && b.row == ROW_ZERO)
+    return ROW_AND_UNIFORM;
+  return a_is_row && b_is_row ? TWO_ROWS : ANY_FORM;
+}
+
 struct step *emit_opcode(struct translation *translation, const struct opcode *opcode, unsigned destination,
                          struct source a, struct source b, struct source c) {
   translation->refused |= !opcode;
-  struct step *step = emit(translation, opcode ? opcode->run : NULL);
+  struct step *step = emit(translation, !opcode            ? NULL
+                                        : opcode->variants ? opcode->variants[form_of(a, b)]
+                                                           : opcode->run);
   step->parameter = opcode ? opcode->parameter : 0;
   step->destination = destination;
   step->sources[0] = a;

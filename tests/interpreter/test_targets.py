@@ -66,6 +66,10 @@ def add_masks(cases):
     add, size = cases.add_arithmetic, cases.target.wave_size
     add("v_add_co_u32", "u32 u32 u32", lambda a, b: (a + b, a + b >> 32), flags="o")
     add("v_sub_co_ci_u32", "u32 u32 u32", lambda a, b, c: (a - b - c, a - b - c < 0), flags="oi")
+    sum_of = f"v_add_co_u32 v8, {cases.mask(14)}, v2, v4; v_add_co_ci_u32 v9, {{}}, v3, v5, {cases.mask(14)}"
+    for last, width in [(cases.mask(14), 64), ("null", 32)]:
+        with_carry = lambda a, b, n=width: (a + b, a % 2**n + b % 2**n >> n)  # noqa: E731
+        add("", "u64 u64 u64", with_carry, text=sum_of.format(last), flags="o")
     add("v_cmp_ge_i32", "- i32 i32", lambda a, b: (0, a >= b), flags="o")
     add("v_cndmask_b32", "u32 u32 u32", lambda a, b, flag: b if flag else a, flags="i")
     add("", "u64 u32 u32", operator.mul, text="v_mad_u64_u32 v[8:9], null, v2, v4, 0")

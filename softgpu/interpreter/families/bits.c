@@ -2,7 +2,7 @@
 #include "shuffles.h"
 #include "vector.h"
 
-UNARY(v_accvgpr_mov_b32, U32, U32, a);
+COMMON(v_accvgpr_mov_b32, U32, U32, NONE, NONE, a);
 VECTOR_ALIAS(v_accvgpr_read_b32, v_accvgpr_mov_b32, U32, U32, NONE, NONE, 0);
 VECTOR_ALIAS(v_accvgpr_write_b32, v_accvgpr_mov_b32, U32, U32, NONE, NONE, 0);
 
@@ -13,7 +13,8 @@ static bool translate_move(struct translation *translation, const struct opcode 
   emit_dpp_move(translation);
   return true;
 }
-OPCODE("v_mov_b32", U32, {U32}, translate_move, .run = run_v_accvgpr_mov_b32);
+OPCODE("v_mov_b32", U32, {U32}, translate_move, run_v_accvgpr_mov_b32,
+       .variants = run_v_accvgpr_mov_b32_forms);
 
 UNARY(v_mov_b64, HALVES, HALVES, a);
 VECTOR_ALIAS(v_mov_b16, v_accvgpr_mov_b32, U16, U16, NONE, NONE, 0);
@@ -49,13 +50,13 @@ OPCODE("v_swap_b16", .translate = translate_swap_of_halves);
 ALWAYS_INLINE struct chunk_pair choose(struct operands *x) {
   return low_only(chunk_select(x->flag, x->b.low, x->a.low));
 }
-CHUNKWISE(v_cndmask_b32, U32, U32, U32, NONE, FLAG_IN, choose);
+COMMON_CHUNKWISE(v_cndmask_b32, U32, U32, U32, NONE, FLAG_IN, choose);
 VECTOR_ALIAS(v_cndmask_b16, v_cndmask_b32, U16, F16_BITS, F16_BITS, NONE, FLAG_IN);
 
 UNARY(v_not_b32, U32, U32, ~a);
-BINARY(v_and_b32, U32, (a & b));
-BINARY(v_or_b32, U32, a | b);
-BINARY(v_xor_b32, U32, a ^ b);
+COMMON_BINARY(v_and_b32, U32, (a & b));
+COMMON_BINARY(v_or_b32, U32, a | b);
+COMMON_BINARY(v_xor_b32, U32, a ^ b);
 BINARY(v_xnor_b32, U32, ~(a ^ b));
 VECTOR_ALIAS(v_not_b16, v_not_b32, U16, U16, NONE, NONE, 0);
 VECTOR_ALIAS(v_and_b16, v_and_b32, U16, U16, U16, NONE, 0);
@@ -64,13 +65,13 @@ VECTOR_ALIAS(v_xor_b16, v_xor_b32, U16, U16, U16, NONE, 0);
 TERNARY(v_or3_b32, U32, a | b | c);
 TERNARY(v_xor3_b32, U32, a ^ b ^ c);
 TERNARY(v_and_or_b32, U32, (a & b) | c);
-TERNARY(v_lshl_or_b32, U32, a << b % 32 | c);
+COMMON_TERNARY(v_lshl_or_b32, U32, a << b % 32 | c);
 TERNARY(v_bfi_b32, U32, (a & b) | (~a & c));
 BINARY(and_b64, HALVES, ((struct halves){a.low & b.low, a.high &b.high}));
 
-BINARY(v_lshlrev_b32, U32, b << a % 32);
-BINARY(v_lshrrev_b32, U32, b >> a % 32);
-VECTOR(v_ashrrev_i32, I32, U32, I32, NONE, 0, b >> a % 32);
+COMMON_BINARY(v_lshlrev_b32, U32, b << a % 32);
+COMMON_BINARY(v_lshrrev_b32, U32, b >> a % 32);
+COMMON(v_ashrrev_i32, I32, U32, I32, NONE, b >> a % 32);
 BINARY(v_lshlrev_b16, U16, b << a % 16);
 BINARY(v_lshrrev_b16, U16, b >> a % 16);
 VECTOR(v_ashrrev_i16, I16, U16, I16, NONE, 0, b >> a % 16);
@@ -92,7 +93,7 @@ ALWAYS_INLINE struct halves shifted_right(struct halves value, uint32_t count, u
   return (struct halves){count & 32 ? high : low, count & 32 ? fill : high};
 }
 
-VECTOR(v_lshlrev_b64, HALVES, U32, HALVES, NONE, 0, shifted_left(b, a));
+COMMON(v_lshlrev_b64, HALVES, U32, HALVES, NONE, shifted_left(b, a));
 VECTOR(v_lshrrev_b64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, 0));
 VECTOR(v_ashrrev_i64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, (int32_t)b.high >> 31));
 VECTOR(v_alignbit_b32, U32, U32, U32, U16, 0, funnel(a, b, c % 32));
@@ -105,9 +106,9 @@ ALWAYS_INLINE struct halves shifted_and_added(struct halves value, uint32_t coun
   return (struct halves){low, (value.high << count | value.low >> 1 >> (31 - count)) + addend.high +
                                   (low < addend.low)};
 }
-VECTOR(v_lshl_add_u64, HALVES, HALVES, U32, HALVES, 0, shifted_and_added(a, b, c));
+COMMON(v_lshl_add_u64, HALVES, HALVES, U32, HALVES, shifted_and_added(a, b, c));
 
-TERNARY(v_bfe_u32, U32, low_bits(a >> b % 32, c % 32));
+COMMON_TERNARY(v_bfe_u32, U32, low_bits(a >> b % 32, c % 32));
 VECTOR(v_bfe_i32, I32, I32, U32, U32, 0,
        c % 32 ? (int32_t)((uint32_t)(a >> b % 32) << -c % 32) >> -c % 32 : 0);
 BINARY(v_bfm_b32, U32, low_bits(UINT32_MAX, a % 32) << b % 32);
@@ -161,15 +162,15 @@ static const _Alignas(32) row_t lower_lanes[2] = {
     {THIRTY_TWO_FROM(0, LOWER_LANES), THIRTY_TWO_FROM(0, EVERY_LANE)},
     {THIRTY_TWO_FROM(0, NO_LANES), THIRTY_TWO_FROM(0, LOWER_LANES)}};
 
-#define COUNTING(name, B, expression)                                    \
+#define COUNTING(kind, name, B, expression)                              \
   ALWAYS_INLINE struct chunk_pair count_##name(struct operands *x) {     \
     const chunk_t a = x->a.low;                                          \
     return low_only((expression) + ((B) == NONE ? splat(0) : x->b.low)); \
   }                                                                      \
-  CHUNKWISE(name, U32, U32, B, NONE, 0, count_##name)
-COUNTING(v_bcnt_u32_b32, U32, count_ones(a));
-COUNTING(v_mbcnt_lo_u32_b32, U32, count_ones(a &chunks_of(lower_lanes[0])[x->chunk]));
-COUNTING(v_mbcnt_hi_u32_b32, U32, count_ones(a &chunks_of(lower_lanes[1])[x->chunk]));
-COUNTING(v_ffbl_b32, NONE, trailing_zeros(a));
-COUNTING(v_ffbh_u32, NONE, leading_zeros(a));
-COUNTING(v_ffbh_i32, NONE, leading_zeros(a ^ (chunk_t)((signed_chunk_t)a >> 31)));
+  kind(name, U32, U32, B, NONE, 0, count_##name)
+COUNTING(CHUNKWISE, v_bcnt_u32_b32, U32, count_ones(a));
+COUNTING(COMMON_CHUNKWISE, v_mbcnt_lo_u32_b32, U32, count_ones(a &chunks_of(lower_lanes[0])[x->chunk]));
+COUNTING(COMMON_CHUNKWISE, v_mbcnt_hi_u32_b32, U32, count_ones(a &chunks_of(lower_lanes[1])[x->chunk]));
+COUNTING(CHUNKWISE, v_ffbl_b32, NONE, trailing_zeros(a));
+COUNTING(CHUNKWISE, v_ffbh_u32, NONE, leading_zeros(a));
+COUNTING(CHUNKWISE, v_ffbh_i32, NONE, leading_zeros(a ^ (chunk_t)((signed_chunk_t)a >> 31)));

@@ -114,15 +114,29 @@ ALWAYS_INLINE unsigned chunk_signs(chunk_t chunk) {
   return HOST(movemask_ps)((host_floats)chunk);
 }
 
-// The same for four chunks. Packing keeps the signs, and saves three in four moves to integer registers.
-ALWAYS_INLINE uint32_t four_chunks_signs(const chunk_t chunks[4]) {
-  const host_integers *four = (const host_integers *)chunks;
-  host_integers bytes =
-      HOST(packs_epi16)(HOST(packs_epi32)(four[0], four[1]), HOST(packs_epi32)(four[2], four[3]));
+// Gathers the signs of the chunks of a loop.
+struct signs {
+  host_integers earlier[3];
+  uint64_t lanes;
+};
+
+// Packing four chunks keeps their signs, and saves three in four moves to integer registers.
+ALWAYS_INLINE void add_signs(struct signs *signs, chunk_t chunk, uint64_t lanes, size_t index) {
+  host_integers *earlier = signs->earlier;
+  if (!IS_ALL_LANES(lanes)) {
+    signs->lanes |= (uint64_t)chunk_signs(chunk) << index * CHUNK_LANES;
+  } else if (index % 4 < 3) {
+    earlier[0] = earlier[1];
+    earlier[1] = earlier[2];
+    earlier[2] = (host_integers)chunk;
+  } else {
+    host_integers bytes = HOST(packs_epi16)(HOST(packs_epi32)(earlier[0], earlier[1]),
+                                            HOST(packs_epi32)(earlier[2], (host_integers)chunk));
 #ifdef __AVX2__
-  bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 #endif
-  return HOST(movemask_epi8)(bytes);
+    signs->lanes |= (uint64_t)(uint32_t)HOST(movemask_epi8)(bytes) << (index - 3) * CHUNK_LANES;
+  }
 }
 
 ALWAYS_INLINE bool chunk_is_zero(chunk_t chunk) {

@@ -2,10 +2,7 @@
 // inverted.
 #include "vector.h"
 
-#define CHUNKWISE_TEST(name, A, compute)                                \
-  static enum stop name(struct wave *wave, const struct step *step) {   \
-    return compute_lanes(wave, step, compute, 0, FLAG_OUT, (A) == F64); \
-  }
+#define CHUNKWISE_TEST(name, A, compute) HANDLER_OF_LANES(name, NONE, A, FLAG_OUT, compute)
 
 #define TEST(name, A, B, condition)                                 \
   COMPUTATION(compute_##name, NONE, A, B, NONE, flag = (condition)) \
@@ -14,13 +11,18 @@
 TEST(less_u16, U16, U16, a < b)
 TEST(less_i16, I16, I16, a < b)
 TEST(equal_16, U16, U16, a == b)
-TEST(less_u32, U32, U32, a < b)
-TEST(less_i32, I32, I32, a < b)
-TEST(equal_32, U32, U32, a == b)
+
 TEST(less_u64, HALVES, HALVES, (a.high < b.high) | ((a.high == b.high) & (a.low < b.low)))
 TEST(less_i64, HALVES, HALVES, ((int32_t)a.high < (int32_t)b.high) | ((a.high == b.high) & (a.low < b.low)))
 TEST(equal_64, HALVES, HALVES, ((a.low ^ b.low) | (a.high ^ b.high)) == 0)
 TEST(never, NONE, NONE, 0)
+
+#define COMMON_TEST(name, T, condition)                             \
+  COMPUTATION(compute_##name, NONE, T, T, NONE, flag = (condition)) \
+  HANDLERS_OF_FORMS(name, NONE, FLAG_OUT, compute_##name)
+COMMON_TEST(less_u32, U32, a < b);
+COMMON_TEST(less_i32, I32, a < b);
+COMMON_TEST(equal_32, U32, a == b);
 
 typedef float floats __attribute__((vector_size(sizeof(chunk_t))));
 typedef double doubles __attribute__((vector_size(sizeof(chunk_t))));
@@ -120,6 +122,10 @@ static bool translate_condition(struct translation *translation, const char *nam
     struct opcode comparison = {.sources = {compared->type, compared->type},
                                 .run = compared->tests[condition->test],
                                 .traits = FLAG_OUT | traits | condition->traits};
+    comparison.variants = comparison.run == less_u32   ? less_u32_forms
+                          : comparison.run == less_i32 ? less_i32_forms
+                          : comparison.run == equal_32 ? equal_32_forms
+                                                       : NULL;
     if (condition->test == CLASS) {
       comparison.sources[0] = compared->type == F16 ? F16_BITS : compared->type;
       comparison.sources[1] = compared->type == F16 ? U16 : U32;

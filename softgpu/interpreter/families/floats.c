@@ -7,21 +7,22 @@ ALWAYS_INLINE float rounded_to_odd(double value) {
   return (float)as_double((bits | ((bits & cut) + cut)) & ~cut);
 }
 
-BINARY(v_add_f32, F32, a + b);
+COMMON_BINARY(v_add_f32, F32, a + b);
 BINARY(v_add_f64, F64, a + b);
 BINARY(v_add_f16, F16, rounded_to_odd((double)a + b));
 BINARY(v_sub_f32, F32, a - b);
 BINARY(v_sub_f16, F16, rounded_to_odd((double)a - b));
 VECTOR_ALIAS(v_subrev_f32, v_sub_f32, F32, F32, F32, NONE, SWAPPED);
 VECTOR_ALIAS(v_subrev_f16, v_sub_f16, F16, F16, F16, NONE, SWAPPED);
-BINARY(v_mul_f32, F32, (a * b));
+COMMON_BINARY(v_mul_f32, F32, (a * b));
 BINARY(v_mul_f64, F64, (a * b));
 VECTOR_ALIAS(v_mul_f16, v_mul_f32, F16, F16, F16, NONE, 0);
 
-TERNARY(v_fma_f32, F32, fmaf(a, b, c));
+COMMON_TERNARY(v_fma_f32, F32, fmaf(a, b, c));
 TERNARY(v_fma_f64, F64, fma(a, b, c));
 VECTOR(v_fma_f16, F16, F16, F16, F16, KEEPS_HALF, rounded_to_odd((double)a *b + c));
-VECTOR_ALIAS(v_fmac_f32, v_fma_f32, F32, F32, F32, F32, ACCUMULATES);
+OPCODE("v_fmac_f32", F32, {F32, F32, F32}, translate_vector, run_v_fma_f32, run_v_fma_f32_forms,
+       .traits = ACCUMULATES);
 VECTOR_ALIAS(v_fmac_f64, v_fma_f64, F64, F64, F64, F64, ACCUMULATES);
 VECTOR_ALIAS(v_fmac_f16, v_fma_f16, F16, F16, F16, F16, ACCUMULATES);
 VECTOR_ALIAS(v_fmamk_f32, v_fma_f32, F32, F32, F32, F32, 0);

@@ -1,15 +1,15 @@
 // Vector arithmetic on integers. A name that ends in _clamp is the instruction with that modifier.
 #include "vector.h"
 
-BINARY(v_add_u32, U32, a + b);
-BINARY(v_sub_u32, U32, a - b);
+COMMON_BINARY(v_add_u32, U32, a + b);
+COMMON_BINARY(v_sub_u32, U32, a - b);
 VECTOR_ALIAS(v_subrev_u32, v_sub_u32, U32, U32, U32, NONE, SWAPPED);
 VECTOR_ALIAS(v_add_i32, v_add_u32, I32, I32, I32, NONE, 0);
 VECTOR_ALIAS(v_sub_i32, v_sub_u32, I32, I32, I32, NONE, 0);
-TERNARY(v_add3_u32, U32, a + b + c);
+COMMON_TERNARY(v_add3_u32, U32, a + b + c);
 TERNARY(v_xad_u32, U32, (a ^ b) + c);
-TERNARY(v_lshl_add_u32, U32, (a << b % 32) + c);
-TERNARY(v_add_lshl_u32, U32, (a + b) << c % 32);
+COMMON_TERNARY(v_lshl_add_u32, U32, (a << b % 32) + c);
+COMMON_TERNARY(v_add_lshl_u32, U32, (a + b) << c % 32);
 
 BINARY(v_add_u32_clamp, U32, a + LESSER(b, ~a));
 BINARY(v_sub_u32_clamp, U32, a - LESSER(a, b));
@@ -36,10 +36,65 @@ ALWAYS_INLINE struct chunk_pair subtract(struct operands *x) {
 
 CHUNKWISE(v_add_co_u32, U32, U32, U32, NONE, FLAG_OUT, add);
 CHUNKWISE(v_sub_co_u32, U32, U32, U32, NONE, FLAG_OUT, subtract);
-CHUNKWISE(v_addc_co_u32, U32, U32, U32, NONE, FLAG_OUT | FLAG_IN, add);
+HANDLER_OF_LANES(add_with_carry, U32, U32, FLAG_OUT | FLAG_IN, add)
 CHUNKWISE(v_subb_co_u32, U32, U32, U32, NONE, FLAG_OUT | FLAG_IN, subtract);
 VECTOR_ALIAS(v_subrev_co_u32, v_sub_co_u32, U32, U32, U32, NONE, FLAG_OUT | SWAPPED);
 VECTOR_ALIAS(v_subbrev_co_u32, v_subb_co_u32, U32, U32, U32, NONE, FLAG_OUT | FLAG_IN | SWAPPED);
+
+// A v_add_co_u32 and the v_addc_co_u32 after it, which make nearly every address. The carry stays in a
+// vector.
+// Either the flags of the second replace those of the first, or nobody wants them.
+ALWAYS_INLINE enum stop add_both_halves(struct wave *wave, const struct step *step, bool gives_last_carry) {
+  if (UNLIKELY(!is_whole(wave, active_lanes(wave))))
+    return run_v_add_co_u32(wave, step);
+  const struct chunk_source a = chunk_source(wave, &step[0].sources[0], true, true),
+                            b = chunk_source(wave, &step[0].sources[1], true, true),
+                            c = chunk_source(wave, &step[1].sources[0], true, true),
+                            d = chunk_source(wave, &step[1].sources[1], true, true);
+  chunk_t *low = chunks_of(row_at(wave, step[0].destination)),
+          *high = chunks_of(row_at(wave, step[1].destination));
+  struct signs flags = {0};
+  _Pragma("GCC unroll 8") for (size_t i = 0; i < CHUNKS; i++) {
+    if (i == CHUNKS / 2 && wave->size < LANES)
+      break;
+    const chunk_t addend = read_chunk(&a, i).low, sum = addend + read_chunk(&b, i).low;
+    low[i] = sum;
+    const chunk_t first_carry = (chunk_t)(sum < addend);
+    chunk_t carry = first_carry;
+    high[i] = sum_with_carry(read_chunk(&c, i).low, read_chunk(&d, i).low, &carry);
+    add_signs(&flags, gives_last_carry ? carry : first_carry, ALL_LANES, i);
+  }
+  set_lane_mask(wave, step->flag_out, flags.lanes);
+  return next_step(wave, step + 1);
+}
+
+static enum stop add_64_bits(struct wave *wave, const struct step *step) {
+  return add_both_halves(wave, step, true);
+}
+
+static enum stop add_64_bits_without_carry(struct wave *wave, const struct step *step) {
+  return add_both_halves(wave, step, false);
+}
+
+// The second step stays, for a wave that is not whole or that jumps between the two.
+static bool translate_add_with_carry(struct translation *translation, const struct opcode *opcode) {
+  const bool built = translate_vector(translation, opcode);
+  if (!built || translation->refused || translation->instruction.modifier_count ||
+      translation->step_count < 2)
+    return built;
+  struct step *second = &translation->steps[translation->step_count - 1], *first = second - 1;
+  const unsigned carry = first->flag_out;
+  const bool reads_carry =
+      second->sources[0].scalar / 2 == carry / 2 || second->sources[1].scalar / 2 == carry / 2;
+  if (first->run == run_v_add_co_u32 && second->run == add_with_carry && second->flag_in == carry &&
+      !reads_carry)
+    first->run = second->flag_out == carry              ? add_64_bits
+                 : second->flag_out == SCALAR_DISCARDED ? add_64_bits_without_carry
+                                                        : first->run;
+  return true;
+}
+OPCODE("v_addc_co_u32", U32, {U32, U32}, translate_add_with_carry, add_with_carry,
+       .traits = FLAG_OUT | FLAG_IN);
 
 ALWAYS_INLINE uint32_t high_product(uint32_t a, uint32_t b) {
   return (uint64_t)a * b >> 32;
@@ -76,7 +131,7 @@ ALWAYS_INLINE int64_t signed_sum(int64_t a, int64_t b, uint32_t *flag) {
   return (int64_t)sum;
 }
 
-BINARY(v_mul_lo_u32, U32, (a * b));
+COMMON_BINARY(v_mul_lo_u32, U32, (a * b));
 CHUNKWISE(v_mul_hi_u32, U32, U32, U32, NONE, 0, multiply_high);
 VECTOR(v_mul_hi_i32, U32, I32, I32, NONE, 0, signed_high_product(a, b));
 BINARY(v_mul_u32_u24, U32, low_bits(a, 24) * low_bits(b, 24));

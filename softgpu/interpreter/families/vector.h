@@ -29,33 +29,42 @@ struct operands {
 typedef struct chunk_pair computation(struct operands *x);
 
 struct chunk_source {
+  bool has_row;
   const chunk_t *row;
   struct chunk_pair uniform;
 };
 
-ALWAYS_INLINE struct chunk_source chunk_source(const struct wave *wave, const struct source *source) {
+// A source that is known to have no row, or nothing else, costs less.
+ALWAYS_INLINE struct chunk_source chunk_source(const struct wave *wave, const struct source *source,
+                                               bool has_row, bool has_uniform) {
   const char *scalars = (const char *)&wave->scalars[source->scalar];
   const char *constant = (const char *)source + offsetof(struct source, constant);
-  return (struct chunk_source){chunks_of(row_at(wave, source->row)),
-                               pair_of(splat_from(scalars) ^ splat_from(constant),
-                                       splat_from(scalars + 4) ^ splat_from(constant + 4))};
+  struct chunk_source read = {has_row, chunks_of(row_at(wave, source->row)), low_only(splat(0))};
+  if (has_uniform)
+    read.uniform = pair_of(splat_from(scalars) ^ splat_from(constant),
+                           splat_from(scalars + 4) ^ splat_from(constant + 4));
+  return read;
 }
 
 ALWAYS_INLINE struct chunk_pair read_chunk(const struct chunk_source *source, size_t chunk) {
+  if (!source->has_row)
+    return source->uniform;
   return pair_of(source->row[chunk] ^ source->uniform.low,
                  source->row[chunk + CHUNKS] ^ source->uniform.high);
 }
 
 ALWAYS_INLINE enum stop compute_chunks(struct wave *wave, const struct step *step, computation *compute,
-                                       unsigned rows, unsigned traits, bool wide, uint64_t active) {
-  const struct chunk_source a = chunk_source(wave, &step->sources[0]),
-                            b = chunk_source(wave, &step->sources[1]),
-                            c = chunk_source(wave, &step->sources[2]);
+                                       unsigned rows, unsigned traits, bool wide, uint64_t active,
+                                       enum form form) {
+  const struct chunk_source a = chunk_source(wave, &step->sources[0], form != UNIFORM_AND_ROW,
+                                             form == UNIFORM_AND_ROW || form == ANY_FORM),
+                            b = chunk_source(wave, &step->sources[1], form != ROW_AND_UNIFORM,
+                                             form >= ROW_AND_UNIFORM),
+                            c = chunk_source(wave, &step->sources[2], true, true);
   const uint64_t flags_in = traits & FLAG_IN ? scalar_pair(wave, step->flag_in) : 0;
   const uint32_t parameter = step->parameter, mode = wave->mode;
   chunk_t *out = chunks_of(row_at(wave, step->destination));
-  chunk_t flags[4] = {{0}};
-  uint64_t flags_out = 0;
+  struct signs flags_out = {0};
   switch_mode(wave, wide, wave->wide_mxcsr);
   FOR_EACH_CHUNK_OF(wave, active, i) {
     const chunk_t flag = !(traits & FLAG_IN)    ? splat(0)
@@ -67,34 +76,52 @@ ALWAYS_INLINE enum stop compute_chunks(struct wave *wave, const struct step *ste
       write_chunk(&out[i], result.low, active, i);
     if (rows == 2)
       write_chunk(&out[i + CHUNKS], result.high, active, i);
-    flags[IS_ALL_LANES(active) ? i % 4 : 0] = x.flag;
-    if (!IS_ALL_LANES(active))
-      flags_out |= (uint64_t)chunk_signs(x.flag) << i * CHUNK_LANES;
-    else if (i % 4 == 3)
-      flags_out |= (uint64_t)four_chunks_signs(flags) << (i - 3) * CHUNK_LANES;
+    add_signs(&flags_out, x.flag, active, i);
   }
   switch_mode(wave, wide, wave->mxcsr);
   if (traits & FLAG_OUT)
-    set_lane_mask(wave, step->flag_out, (flags_out ^ (uint64_t)(int64_t)step->inverted) & active);
+    set_lane_mask(wave, step->flag_out, (flags_out.lanes ^ (uint64_t)(int64_t)step->inverted) & active);
   return next_step(wave, step);
 }
 
 ALWAYS_INLINE enum stop compute_lanes(struct wave *wave, const struct step *step, computation *compute,
                                       unsigned rows, unsigned traits, bool wide) {
   if (LIKELY(is_whole(wave, active_lanes(wave))))
-    return compute_chunks(wave, step, compute, rows, traits, wide, ALL_LANES);
-  return compute_chunks(wave, step, compute, rows, traits, wide, active_lanes(wave));
+    return compute_chunks(wave, step, compute, rows, traits, wide, ALL_LANES, ANY_FORM);
+  return compute_chunks(wave, step, compute, rows, traits, wide, active_lanes(wave), ANY_FORM);
 }
 
 // A row that uses another's handler.
 #define VECTOR_ALIAS(name, original, D, A, B, C, flags) \
   OPCODE(#name, D, {A, B, C}, translate_vector, .run = run_##original, .traits = (flags))
 
-#define CHUNKWISE(name, D, A, B, C, flags, compute)                                         \
-  static enum stop run_##name(struct wave *wave, const struct step *step) {                 \
+#define HANDLER_OF_LANES(name, D, A, flags, compute)                                        \
+  static enum stop name(struct wave *wave, const struct step *step) {                       \
     return compute_lanes(wave, step, compute, rows_of(D), flags, (D) == F64 || (A) == F64); \
-  }                                                                                         \
+  }
+
+#define CHUNKWISE(name, D, A, B, C, flags, compute)  \
+  HANDLER_OF_LANES(run_##name, D, A, flags, compute) \
   VECTOR_ALIAS(name, name, D, A, B, C, flags)
+
+// The handlers of each form, in a table. They leave all but whole waves to the general one.
+#define HANDLER_OF_FORM(name, form, D, flags, compute)                                     \
+  static enum stop name##_##form(struct wave *wave, const struct step *step) {             \
+    if (UNLIKELY(!is_whole(wave, active_lanes(wave))))                                     \
+      return name(wave, step);                                                             \
+    return compute_chunks(wave, step, compute, rows_of(D), flags, false, ALL_LANES, form); \
+  }
+#define HANDLERS_OF_FORMS(name, D, flags, compute)                                                           \
+  __attribute__((noinline))                                                                                  \
+  HANDLER_OF_LANES(name, D, NONE, flags, compute) HANDLER_OF_FORM(name, TWO_ROWS, D, flags, compute)         \
+      HANDLER_OF_FORM(name, UNIFORM_AND_ROW, D, flags, compute)                                              \
+          HANDLER_OF_FORM(name, ROW_AND_UNIFORM, D, flags, compute) static handler *const name##_forms[] = { \
+              name##_TWO_ROWS, name##_UNIFORM_AND_ROW, name##_ROW_AND_UNIFORM, name}
+
+// For the instructions that kernels spend most of their time in, other than those on doubles.
+#define COMMON_CHUNKWISE(name, D, A, B, C, flags, compute) \
+  HANDLERS_OF_FORMS(run_##name, D, flags, compute);        \
+  OPCODE(#name, D, {A, B, C}, translate_vector, run_##name, run_##name##_forms, .traits = (flags))
 
 // Two 32-bit halves, which need no shuffling where a 64-bit value would.
 struct halves {
@@ -179,3 +206,9 @@ VALUE_TYPE(HALVES, struct halves, ((struct halves){in->words[0][i], in->words[1]
 #define UNARY(name, D, A, expression) VECTOR(name, D, A, NONE, NONE, 0, expression)
 #define BINARY(name, T, expression) VECTOR(name, T, T, T, NONE, 0, expression)
 #define TERNARY(name, T, expression) VECTOR(name, T, T, T, T, 0, expression)
+
+#define COMMON(name, D, A, B, C, expression)          \
+  COMPUTATION(compute_##name, D, A, B, C, expression) \
+  COMMON_CHUNKWISE(name, D, A, B, C, 0, compute_##name)
+#define COMMON_BINARY(name, T, expression) COMMON(name, T, T, T, NONE, expression)
+#define COMMON_TERNARY(name, T, expression) COMMON(name, T, T, T, T, expression)
