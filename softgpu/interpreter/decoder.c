@@ -9,6 +9,8 @@
 enum {
   FIRST_VECTOR_SOURCE = 256,
   UPPER_REGISTERS = 128,
+  VOPC = 0x3e, // in the top seven bits
+  VOP1 = 0x3f,
   VOP3_OP_SEL_SHIFT = 11,
   VOP3_COMPARISONS = 256, // the opcodes below this
 };
@@ -41,7 +43,7 @@ static void hide_vop3_fields(struct instruction *instruction, uint32_t *word,
 // On RDNA3, the top bit of a register's number picks the high half if the operand has 16 bits. Gives that bit
 // of each vector register, the last operand's as bit 0.
 static unsigned hide_upper_registers(uint32_t words[2]) {
-  enum { VOPC = 0x3e, VOP1 = 0x3f, DPP8 = 233, DPP8_FI = 234, DPP16 = 250 };
+  enum { DPP8 = 233, DPP8_FI = 234, DPP16 = 250 };
   const unsigned kind = words[0] >> 25, source = words[0] & 0x1ff;
   const bool has_dpp = source == DPP8 || source == DPP8_FI || source == DPP16;
   const struct {
@@ -64,6 +66,20 @@ static void restore_upper_registers(struct instruction *instruction, unsigned up
       instruction->operands[i].first += upper & 1 ? UPPER_REGISTERS : 0;
       upper >>= 1;
     }
+}
+
+// Some releases know two of RDNA3's instructions on halves only for some targets. These are shown as their
+// twins of 32 bits, and then renamed.
+static bool show_as_32_bits(uint32_t *word, enum encoding encoding) {
+  enum { MOV_B32 = 1, MOV_B16 = 0x1c, SWAP_B32 = 0x65, SWAP_B16 = 0x66, VOP1_IN_VOP3 = 0x180 };
+  const bool is_vop1 = encoding == SHORT_VECTOR && *word >> 25 == VOP1;
+  const unsigned opcode = is_vop1            ? *word >> 9 & 0xff
+                          : encoding == VOP3 ? (*word >> 16 & 0x3ff) - VOP1_IN_VOP3
+                                             : 0;
+  if (opcode != MOV_B16 && opcode != SWAP_B16)
+    return false;
+  *word -= (opcode == MOV_B16 ? MOV_B16 - MOV_B32 : SWAP_B16 - SWAP_B32) << (is_vop1 ? 9 : 16);
+  return true;
 }
 
 // The text of a constant depends on what the release takes the operand's type to be.
@@ -143,6 +159,7 @@ void decode(const struct target *target, const char *bytes, size_t available, st
     hide_vop3_fields(instruction, shown, target->architecture);
   const bool has_halves = instruction->encoding == SHORT_VECTOR && target->architecture == RDNA3;
   const unsigned upper = has_halves ? hide_upper_registers(shown) : 0;
+  const bool is_renamed = target->architecture == RDNA3 && show_as_32_bits(shown, instruction->encoding);
 
   decoded->count = 0;
   decoded->size = disassemble(target, shown, available, decoded->text);
@@ -154,6 +171,8 @@ void decode(const struct target *target, const char *bytes, size_t available, st
     decoded->count = 0;
     return;
   }
+  if (is_renamed)
+    memcpy(instruction->name + strlen(instruction->name) - 2, "16", 2);
   restore_upper_registers(instruction, upper);
   if (instruction->encoding != OTHER_ENCODING)
     read_constants(instruction);
