@@ -130,8 +130,16 @@ def test_a_ctest_test_that_aborts_does_not_finish(tmp_path):
 )
 def test_shuffled_tests_run_in_the_same_order(framework, options):
     process, report = watch("compare", [program(framework), *options])
-    first, second = re.findall(r"(?:seeded to:|seed of) (\d+)", process.stdout)
+    first, second = re.findall(r"(?:seeded to:|seed of) (\d+)", process.stdout)[-2:]
     assert (first, report.causes) == (second, [])
+
+
+def test_a_seed_that_shuffles_nothing_is_no_gap():
+    """Catch2 before 3.9 prints a new seed each time, and keeps the declared order. 2 stands in for it."""
+    catch2 = harness.shell_words([program("catch2-2")])
+    script = f'echo "Randomness seeded to: $$"; {catch2}'
+    process = harness.hiperr("compare", "--soft-gpu", "--", "sh", "-c", script)
+    assert (process.stderr.count("running under"), "gap:" in process.stderr) == (2, False)
 
 
 def test_another_order_is_a_gap():

@@ -153,5 +153,6 @@ const struct framework catch2 = {
     .state_size = sizeof(struct catch2_heading),
     // It reads its seed from a variable only as part of its support for Bazel.
     .fixed_order = (const char *const[]){"BAZEL_TEST=1", "TEST_RANDOM_SEED=1", NULL},
-    .seed_flag = "--rng-seed",
+    .unshuffled_mark = "test case order (defaults to decl)",
+    .order_flag = "--order",
 };

@@ -31,10 +31,11 @@ struct framework {
   // After the last line. `feed` reads further output that the framework has put elsewhere.
   void (*finish)(struct outcomes *outcomes, void (*feed)(struct outcomes *, const char *, size_t));
 
-  // The variables that make it shuffle its tests alike in every run, as NAME=VALUE up to a NULL. They are
-  // left out where the command has `seed_flag`, which they would override.
+  // The variables that make it shuffle its tests alike in every run, as NAME=VALUE up to a NULL.
   const char *const *fixed_order;
-  const char *seed_flag;
+  // Text in the binaries of those releases that print a seed, but shuffle only if they are given
+  // `order_flag`.
+  const char *unshuffled_mark, *order_flag;
 
   // For a driver of whole programs: narrows a command to those of its tests. False if it cannot.
   bool (*select_programs)(char **names, char ***command);

@@ -68,15 +68,18 @@ enum test_scope select_tests(const struct test_selection *selection, enum test_s
   return has_programs ? SCOPE_PROCESS : SCOPE_COMMAND;
 }
 
-char **fix_test_order(char **command, char **environment) {
-  g_autofree char *line = g_strjoinv(" ", command);
-  for (size_t i = 0; i < FRAMEWORK_COUNT; i++) {
-    if (frameworks[i]->seed_flag && strstr(line, frameworks[i]->seed_flag))
-      continue;
+char **fix_test_order(char **environment) {
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
     for (const char *const *variable = frameworks[i]->fixed_order; variable && *variable; variable++) {
       g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
       environment = g_environ_setenv(environment, parts[0], parts[1], false);
     }
-  }
   return environment;
+}
+
+bool keeps_declared_order(const struct binary *file, const char *command_line) {
+  for (size_t i = 0; i < FRAMEWORK_COUNT; i++)
+    if (frameworks[i]->unshuffled_mark && binary_holds_text(file, frameworks[i]->unshuffled_mark))
+      return !strstr(command_line, frameworks[i]->order_flag);
+  return false;
 }

@@ -1,6 +1,7 @@
 // Changes a command so that it runs fewer tests, or runs them in a fixed order.
 #pragma once
 
+#include "cli/analysis/binary/binary.h"
 #include "cli/analysis/frameworks/results/outcomes.h"
 
 // From the narrowest.
@@ -23,4 +24,8 @@ enum test_scope select_tests(const struct test_selection *selection, enum test_s
 
 // Adds the variables that make shuffled tests run in the same order each time, unless they are set. Takes
 // over the environment, as g_environ_setenv does.
-char **fix_test_order(char **command, char **environment);
+char **fix_test_order(char **environment);
+
+// Whether the file holds a framework that, with this command, runs its tests in one order whatever its seed
+// is.
+bool keeps_declared_order(const struct binary *file, const char *command_line);

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/analysis/frameworks/selection.h"
 #include "cli/message.h"
 #include "cli/run/gaps/descendants.h"
 #include "cli/run/processes/process.h"
@@ -50,7 +49,7 @@ static int open_output_file(const struct trial *trial) {
 
 void trials_start(struct trials *trials, struct trial *trial) {
   trial->run = run_begin(trials->run.folder, trial->name, trial->command);
-  trial->environment = run_enter(&trial->run, fix_test_order(trial->command, trial->environment));
+  trial->environment = run_enter(&trial->run, trial->environment);
 
   int file = trial->quiet ? open_output_file(trial) : 0;
   const int streams[] = {open_input(), relay_open(&trial->outputs[0], trial->quiet ? file : STDOUT_FILENO),

@@ -1,8 +1,9 @@
 #include <string.h>
 
+#include "cli/analysis/frameworks/selection.h"
 #include "cli/message.h"
 #include "cli/run/commands/commands.h"
-#include "cli/run/commands/compare/differences.h"
+#include "cli/run/commands/compare/test_order.h"
 #include "cli/run/commands/reporting.h"
 #include "cli/run/environment/environment.h"
 #include "cli/run/processes/process.h"
@@ -56,6 +57,7 @@ struct compare_session {
   struct side sides[2];
   struct pair pair;
   int started, planned; // runs
+  bool fixes_order, has_repeated;
 };
 
 static void clear_side(struct side *side) {
@@ -74,6 +76,8 @@ static void run_side(struct compare_session *session, struct side *side) {
                           .environment = g_environ_setenv(command_environment(request, side->runtime),
                                                           "HIPERR_MODE", mode_name(side->mode), true),
                           .timeout = request->timeout};
+  if (session->fixes_order)
+    trial->environment = fix_test_order(trial->environment);
   say("[%d/%d] running %s", ++session->started, session->planned, side->where);
   trials_start(&session->trials, trial);
   trials_wait(&session->trials);
@@ -138,17 +142,28 @@ static const char *run_pair(struct compare_session *session) {
   return session->trials.interrupted_by ? "it was interrupted" : check_sides(session->sides);
 }
 
-// The order matters only where a test leaves an error for a later one.
-static void check_order(struct compare_session *session) {
-  const struct outcomes *one = session->sides[0].trial.tests, *other = session->sides[1].trial.tests;
-  bool differs = outcomes_differ_in_order(one, other);
-  for (unsigned i = 0; i < one->tests->len; i++) {
-    const struct test *test = one->tests->pdata[i];
-    differs |= outcomes_differ_in_order(test->inner, outcomes_find(other, test->name)->inner);
+// Returns the differences, or NULL and why there is no verdict.
+static GArray *run_until_settled(struct compare_session *session, const char **no_verdict) {
+  if ((*no_verdict = run_pair(session)))
+    return NULL;
+  // The variables for a fixed seed would override the user's own, so they are set only where that is needed.
+  if (differ_in_test_order(&session->pair, session->report)) {
+    say("the runs shuffled their tests differently, so both run again with one seed");
+    session->fixes_order = true;
+    if ((*no_verdict = run_pair(session)))
+      return NULL;
   }
-  if (differs && report_findings(session->report)->len > 0)
-    add_gap(report_gaps(session->report), GAP_TEST_ORDER, NULL,
-            "the two runs had different seeds for the order of their tests");
+  g_autoptr(GArray) first = find_differences(&session->pair, session->report);
+  if (first->len == 0 || is_any_explained(first))
+    return g_steal_pointer(&first);
+
+  say("the runs differ, but no finding says why; a flaky test or mixed output would not do so again");
+  session->has_repeated = true;
+  if ((*no_verdict = run_pair(session)))
+    return NULL;
+  GArray *second = find_differences(&session->pair, session->report);
+  keep_repeated_differences(second, first);
+  return second;
 }
 
 // A failure hides what would have followed it. Another gap, such as a missing GPU, is its likely cause.
@@ -204,12 +219,14 @@ static int judge_runs(struct compare_session *session, const GArray *differences
                       struct compare_result *result) {
   result->tests =
       MAX(outcomes_total(session->sides[0].trial.tests), outcomes_total(session->sides[1].trial.tests));
-  check_order(session);
+  if (differ_in_test_order(&session->pair, session->report))
+    add_gap(report_gaps(session->report), GAP_TEST_ORDER, NULL,
+            "the two runs had different seeds for the order of their tests");
   if (differences->len == 0) {
     check_failure(session);
     return judge_alike(session, result);
   }
-  print_differences(differences, session->started > 2, session->report);
+  print_differences(differences, session->has_repeated, session->report);
   for (unsigned i = 0; i < differences->len; i++)
     g_array_append_vals(result->differences,
                         &g_array_index(differences, struct explained_difference, i).difference, 1);
@@ -229,16 +246,8 @@ int compare_command(const struct request *request) {
   session.pair = (struct pair){{&sides[0].trial, &sides[1].trial}, {sides[0].where, sides[1].where}, other};
 
   trials_begin(&session.trials, request);
-  const char *no_verdict = run_pair(&session);
-  g_autoptr(GArray) differences = no_verdict ? NULL : find_differences(&session.pair, session.report);
-  if (!no_verdict && differences->len > 0 && !is_any_explained(differences)) {
-    say("the runs differ, but no finding says why; a flaky test or mixed output would not do so again");
-    g_autoptr(GArray) earlier = g_steal_pointer(&differences);
-    if (!(no_verdict = run_pair(&session))) {
-      differences = find_differences(&session.pair, session.report);
-      keep_repeated_differences(differences, earlier);
-    }
-  }
+  const char *no_verdict = NULL;
+  g_autoptr(GArray) differences = run_until_settled(&session, &no_verdict);
   trials_end(&session.trials, session.report);
   explain_silence(session.report, request->operands[0], sides[0].trial.environment);
 
@@ -247,7 +256,7 @@ int compare_command(const struct request *request) {
                                   .differences = g_array_new(false, false, sizeof(struct difference))};
   if (no_verdict)
     result.text = intern_printf("no verdict, as %s", no_verdict);
-  int status = no_verdict ? EXIT_HIPERR_FAILED : judge_runs(&session, differences, &result);
+  int status = differences ? judge_runs(&session, differences, &result) : EXIT_HIPERR_FAILED;
   report_set_comparison(session.report, &result);
   status = finish_report(session.report, status);
   say("compare: %s", result.text);
