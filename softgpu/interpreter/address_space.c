@@ -112,15 +112,28 @@ static void move_bytes(char *memory, char *buffer, unsigned size, enum direction
   }
 }
 
+// A card lets a read beyond the scratch memory pass. So it does a write, but here that is a fault, as it is
+// most often a stack that has overflowed.
+static bool access_scratch(struct wave *wave, const struct step *step, const struct lane_access *access,
+                           char *buffer) {
+  const uint64_t offset = (uint32_t)access->address, end = wave->group->scratch_size;
+  if (offset + access->size > end) {
+    if (access->direction == WRITE || (uint32_t)(offset + MAX_SCRATCH_SIZE) >= 2 * MAX_SCRATCH_SIZE) {
+      refuse_access(wave, step, access, KERNEL_FAULT_APERTURE, "");
+      return false;
+    }
+    note_overrun(wave, step, access, private_address(GREATER(offset, end)));
+    memset(buffer, 0, access->size);
+  }
+  for (unsigned i = 0; i < access->size && offset + i < end; i++)
+    move_bytes(wave->scratch + scratch_offset(offset + i, access->lane), buffer + i, 1, access->direction);
+  return true;
+}
+
 bool access_flat(struct wave *wave, const struct step *step, const struct lane_access *access, void *buffer) {
   const uint32_t offset = access->address, size = access->size;
-  if (access->address >> 32 == PRIVATE_APERTURE_HIGH &&
-      (uint64_t)offset + size <= wave->group->scratch_size) {
-    for (unsigned i = 0; i < size; i++)
-      move_bytes(wave->scratch + scratch_offset(offset + i, access->lane), (char *)buffer + i, 1,
-                 access->direction);
-    return true;
-  }
+  if (access->address >> 32 == PRIVATE_APERTURE_HIGH)
+    return access_scratch(wave, step, access, buffer);
   if (access->address >> 32 == SHARED_APERTURE_HIGH) {
     check_lds(wave, step, access);
     for (unsigned i = 0, piece = LESSER(size, 4); i < size; i += piece)

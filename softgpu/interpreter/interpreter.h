@@ -50,7 +50,7 @@ enum kernel_fault_kind {
   KERNEL_FAULT_LAUNCH,      // the kernel cannot start or go on: a bad packet or descriptor, no host memory
   KERNEL_FAULT_NOT_BUILT,   // an instruction, form or mode that is not built, or no comgr to decode with
   // After these two the kernel goes on.
-  KERNEL_FAULT_BOUNDS, // an access to a range that is out of bounds, or beyond the LDS
+  KERNEL_FAULT_BOUNDS, // an access out of bounds or beyond the LDS, or a read just beyond the scratch memory
   KERNEL_FAULT_RACE,
 };
 

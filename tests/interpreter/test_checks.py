@@ -23,6 +23,7 @@ OVERRUNS = {
     f"{WORDS}; v_add_u32 v1, -16, v1; ds_read_b32 v2, v1": (0, False, -16, 4),
     "v_mov_b32 v1, 0xf00000; ds_add_u32 v1, v0": (0, True, 0xF00000, 64),
     f"{SHARED}; v_lshlrev_b32 v2, 2, v0; flat_store_dword v[2:3], v0": (62, True, 250, 2),
+    "scratch_load_ubyte v2, v0, off offset:4": (60, False, 64, 4),
     # Widened loads, a buffer's own check, and a read that only fetches zeros.
     "v_mov_b32 v1, 248; global_load_dword v2, v1, s[4:5]; ds_read_b32 v2, v1": None,
     "s_load_dwordx4 s[12:15], s[4:5], 240": None,
