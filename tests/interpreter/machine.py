@@ -2,13 +2,14 @@
 
 import functools
 import json
+import re
 import struct
 import subprocess
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pytest
-from support.harness import on
+from support.harness import on, run
 
 RUNNING, WAITING, TAKEN, DONE, FAULTED = range(5)
 MEMORY, APERTURE, ILLEGAL, TRAP, LAUNCH, NOT_BUILT, BOUNDS, RACE = range(8)
@@ -17,6 +18,18 @@ DEFAULT_MODE = 0xF0  # round to nearest, and keep denormals
 
 # The comgr of each HIP release, and the code for processors without AVX2.
 MACHINES = {"5": ("5", "1"), "7": ("7", "1"), "baseline": ("7", "0")}
+
+
+# Those whose instructions these releases know whole.
+TARGETS_OF_LLVM = {15: ["gfx90a", "gfx1030"], 17: ["gfx90a", "gfx942", "gfx1030", "gfx1100"]}
+
+
+@functools.cache
+def system_llvm():
+    """The release of LLVM in the system's hipcc and comgr: 15 with HIP 5.2, and 17 with 5.7."""
+    return int(
+        re.search(r"clang version (\d+)", run(["hipcc", "--offload-arch=gfx90a", "--version"]).stdout)[1]
+    )
 
 
 class Target(NamedTuple):
@@ -112,7 +125,7 @@ class Machine:
         assert self.process.returncode == 0
 
     def knows(self, target):
-        return self.runtime != "5" or target.name in ("gfx90a", "gfx1030")
+        return self.runtime != "5" or target.name in TARGETS_OF_LLVM.get(system_llvm(), [target.name])
 
     def run(
         self,
@@ -138,7 +151,7 @@ class Machine:
     ):
         """The library is the code of a second code object, which follows the first."""
         if not (self.knows(target) or unknown_is_tried):
-            pytest.skip("the comgr of HIP 5.2 is older than this target")
+            pytest.skip("the comgr of HIP 5 is older than this target")
         code = assembled(code, target) if isinstance(code, str) else code
         workgroup = workgroup or (target.wave_size, 1, 1)
         resources = (mode << 12 | 1 << 21 | ieee << 23, 6 << 1 | 7 << 7 | dimensions - 1 << 11)

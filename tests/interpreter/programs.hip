@@ -1,5 +1,5 @@
-// Runs the generated programs on the host and on the device. Prints each difference, and a digest of all
-// results. The arguments, if any, are a code object to take the kernels from, and how many it has.
+// Runs the generated programs on the host and on the device. Prints each difference.
+// The arguments, if any, are a code object to take the kernels from, and how many it has.
 #include "programs.hpp"
 #include "support.hpp"
 
@@ -18,8 +18,6 @@ static std::vector<u64> make_inputs() {
   return inputs;
 }
 
-static u64 digest;
-
 static bool agree(int number, void (*kernel)(const u64 *, u64 *),
                   void (*host)(const u64 *, const u64 *, void *, u64 *)) {
   constexpr size_t blocks = 8;
@@ -33,7 +31,6 @@ static bool agree(int number, void (*kernel)(const u64 *, u64 *),
     host(&inputs[item % THREADS * VALUES], &inputs[item / THREADS * VALUES], memory, expected);
     for (size_t i = 0; i < VALUES; i++) {
       const u64 result = results[item * VALUES + i];
-      digest = digest * 0x100000001b3 + result;
       if (result != expected[i]) {
         std::printf("program %d, work-item %zu: x%zu is %#lx, and %#lx on the host\n", number, item, i,
                     result, expected[i]);
@@ -54,6 +51,6 @@ int main(int argc, char **argv) {
     require(hipModuleLoad(&module, argv[1]));
   const int count = argc > 2 ? std::atoi(argv[2]) : program_count;
   const int agreeing = count_agreeing(count, std::make_integer_sequence<int, program_count>());
-  std::printf("%d of %d programs agree; digest %016lx\n", agreeing, count, digest);
+  std::printf("%d of %d programs agree\n", agreeing, count);
   return agreeing != count;
 }

@@ -97,7 +97,7 @@ FAULTS = [
     ("s_getpc_b64 s[8:9]; v_mov_b32 v1, 0", "global_store_short v1, v0, s[8:9]", MEMORY, "wrote 2 bytes"),
     ("s_nop 0", "s_load_dwordx2 s[8:9], s[4:5], 0xffc", MEMORY, "read 8 bytes"),
     ("v_mov_b32 v1, 2", "global_atomic_add v1, v0, s[4:5]", APERTURE, "not aligned"),
-    ("s_nop 0", "buffer_load_dword v1, off, s[0:3], 0 offset:64", APERTURE, "of its 64 bytes of scratch"),
+    ("s_nop 0", "buffer_store_dword v1, off, s[0:3], 0 offset:64", APERTURE, "of its 64 bytes of scratch"),
     ("s_nop 0", "s_setpc_b64 s[4:5]", APERTURE, "outside its code object"),
     ("s_nop 0", "s_branch 30000", APERTURE, "outside its code object"),
     ("s_nop 0", "s_trap 2", TRAP, "trapped"),
