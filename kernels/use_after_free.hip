@@ -1,4 +1,4 @@
-// A buffer is freed before the kernel that writes to it is launched. The error shows in a later, innocent call.
+// A kernel writes to a buffer that was freed. The error shows in a later, innocent call.
 #include "support/workload.hpp"
 
 __global__ void scatter(unsigned *buckets, unsigned size) {

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_LISTED = 4, MAX_RANK_RUNS = 16, MAX_SOURCE_BYTES = 160 };
+enum { MAX_LISTED = 4, MAX_RANK_RUNS = 16, MAX_SOURCE_BYTES = 160, MAX_COLUMN = 56 };
 
 void add_line(GString *text, const char *format, ...) {
   va_list arguments;
@@ -53,12 +53,18 @@ static void add_label(GString *text, const struct label *label, struct widths wi
     add_frame(text, "called from", callers->pdata[i]);
 }
 
+// One long name must not push all other lines to the right.
+static void widen(int *width, const char *text) {
+  if (strlen(text) <= MAX_COLUMN)
+    *width = MAX(*width, (int)strlen(text));
+}
+
 static void add_labels(GString *text, const struct incident *incident) {
   const struct label *end = incident->labels + incident->label_count;
   struct widths widths = {0};
   for (const struct label *label = incident->labels; label < end; label++) {
-    widths.action = MAX(widths.action, (int)strlen(label->action));
-    widths.place = MAX(widths.place, (int)strlen(calling_frame(label->site)->place));
+    widen(&widths.action, label->action);
+    widen(&widths.place, calling_frame(label->site)->place);
   }
   for (const struct label *label = incident->labels; label < end; label++)
     add_label(text, label, widths);

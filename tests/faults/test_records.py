@@ -54,6 +54,15 @@ def test_without_lines_the_instances_of_a_kernel_are_one_finding_with_an_offset(
     assert report(tmp_path, "--suppressions", tmp_path / "a.supp")[1]["findings"] == []
 
 
+def test_a_kernel_of_an_installed_library_is_placed_at_the_users_own_call(tmp_path):
+    records = Records(module="/usr/lib/libsolver.so")
+    script = records.python_frame("/home/solve.py", "<module>", 7)
+    launch = records.site("hipLaunchKernel", 0x10, python=script)
+    records.kernel_event("out-of-bounds", records.stack(records.code_object(), 0x1234), launch)
+    fix = only_finding(records, tmp_path)[0]["fix"]
+    assert "your call at solve.py:7;" in fix and fix.endswith("the installed library libsolver.so")
+
+
 def test_a_read_is_a_warning_until_the_same_place_also_writes(tmp_path):
     records_with_event("out-of-bounds", action="read").save(tmp_path, "a")
     assert [finding["severity"] for finding in report(tmp_path)[1]["findings"]] == ["warning"]

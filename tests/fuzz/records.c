@@ -1,5 +1,6 @@
 // Parses arbitrary bytes as a record file, and judges what is readable in them.
 #include "cli/analysis/binary/cxx_names.h"
+#include "cli/analysis/binary/source_files.h"
 #include "cli/analysis/frameworks/tests.h"
 #include "cli/analysis/judge/judge.h"
 #include "cli/analysis/records/old_formats.h"
@@ -14,9 +15,12 @@ const struct site *site_table_find(G_GNUC_UNUSED struct site_table *table, const
 #define SITE(...) \
   { .frame_count = 1, .frames = &frame, .handler = &frame, __VA_ARGS__ }
   static const struct site made_up[] = {
-      SITE(.call = "hipGetLastError", .identity = "a", .test = "A", .result = {USE_USED, true, "is used"}),
-      SITE(.call = "hipExtGetLastError", .identity = "b", .test = "B", .result = {USE_USED, true, "is used"}),
-      SITE(.call = "hipMalloc", .identity = "c", .result = {USE_DROPPED, false, "is dropped"})};
+      SITE(.call = "hipGetLastError", .identity = "a", .test = "A",
+           .result = {.use = USE_USED, .is_tested = true, .reason = "is used"}),
+      SITE(.call = "hipExtGetLastError", .identity = "b", .test = "B",
+           .result = {.use = USE_USED, .is_tested = true, .reason = "is used"}),
+      SITE(.call = "hipMalloc", .identity = "c",
+           .result = {.use = USE_DROPPED, .is_tested = false, .reason = "is dropped"})};
   const struct entry *site = record_file_entry(file, site_id, RECORD_SITE);
   g_assert(site);
   return &made_up[strlen(site->text[SITE_CALL]) % G_N_ELEMENTS(made_up)];
@@ -29,6 +33,10 @@ const char *short_function_name(const char *symbol) {
 GArray *frames_in_code_object(const char *path, uint64_t address) {
   struct frame frame = {.file = "sort.hip", .line = *path & 1, .offset = address, .place = "sort.hip:12"};
   return g_array_append_val(g_array_new(false, false, sizeof frame), frame);
+}
+
+const char *source_files_line(G_GNUC_UNUSED const char *file, G_GNUC_UNUSED int line) {
+  return NULL;
 }
 
 bool site_goes_straight_to(const struct site *site, const struct site *next, uint64_t calls_later) {

@@ -6,13 +6,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static void fail_and_drain_for_ever(void) {
+  for (;;) {
+    (void)hipSetDevice(2000);
+    (void)hipGetLastError();
+  }
+}
+
 static void terminate_workers(void) {
   for (unsigned i = 0; i < 20; i++) {
     pid_t worker = fork();
-    while (!worker) {
-      (void)hipSetDevice(2000);
-      (void)hipGetLastError();
-    }
+    if (!worker)
+      fail_and_drain_for_ever();
     usleep(2000 + 100 * i);
     kill(worker, SIGTERM);
     waitpid(worker, NULL, 0);

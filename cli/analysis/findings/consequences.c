@@ -76,7 +76,7 @@ void fold_consequences(GArray *incidents) {
       g_ptr_array_add(causes, &all[i]);
   g_ptr_array_sort(causes, compare_causes);
 
-  g_autofree bool *is_folded = g_new0(bool, incidents->len);
+  bool *is_folded = g_new0(bool, incidents->len);
   for (guint i = 0; i < incidents->len; i++)
     for (guint j = 0; j < causes->len && !is_folded[i]; j++) {
       struct incident *cause = causes->pdata[j];
@@ -89,4 +89,5 @@ void fold_consequences(GArray *incidents) {
     if (!is_folded[i])
       all[kept++] = all[i];
   g_array_set_size(incidents, kept);
+  g_free(is_folded);
 }

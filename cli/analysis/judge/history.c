@@ -33,8 +33,8 @@ static bool has_flag(const struct history *history, unsigned flag) {
 }
 
 static const struct site *find_site(const struct judge *judge, const struct history *history, uint32_t id) {
-  const struct site *site = judge_site(judge, id, history->failure->failure->error);
-  if (site && judge->relied_on)
+  const struct site *site = site_table_find(judge->sites, judge->file, id, history->failure->failure->error);
+  if (judge->relied_on)
     judge->relied_on(judge->context, site);
   return site;
 }
@@ -61,7 +61,7 @@ static struct incident new_incident(const struct judge *judge, const struct hist
   incident.kernel = kernel_name(failure->text[FAILURE_KERNEL]);
   incident.flags = failure->failure->flags;
   incident.bytes = failure->failure->bytes;
-  incident.previous = find_site(judge, history, previous);
+  incident.previous = judge_site(judge, previous, failure->failure->error);
   incident.counterpart = incident.reader = read ? find_site(judge, history, read->step->site) : NULL;
   incident.explanation = history->explanation;
   describe_history(&incident, &(struct history_details){
@@ -273,7 +273,7 @@ static void end_history(const struct judge *judge, struct history *history, cons
 void judge_histories(const struct judge *judge) {
   const struct entry *entries = (const void *)judge->file->entries->data;
   guint count = judge->file->entries->len;
-  g_autofree struct history *histories = g_new0(struct history, count);
+  struct history *histories = g_new0(struct history, count);
   const struct entry *last_failure = NULL;
 
   // A parent always comes before its steps.
@@ -295,4 +295,5 @@ void judge_histories(const struct judge *judge) {
   for (guint i = 0; i < count; i++)
     if (histories[i].failure)
       end_history(judge, &histories[i], &entries[i], histories[i].failure == last_failure);
+  g_free(histories);
 }

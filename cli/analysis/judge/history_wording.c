@@ -95,9 +95,9 @@ static const char *fix_for(struct incident *incident, const struct history_detai
   const struct site *origin = incident->origin;
   const char *runtime = details->runtime;
   // Clearing the error would not mend the capture.
-  const struct site *breaker =
-      incident->flags & FAILURE_BROKE_CAPTURE ? origin : incident_site(incident, "invalidated_by");
-  if (breaker && details->capture) {
+  const struct site *invalidator = incident_site(incident, "invalidated_by");
+  if (details->capture && (incident->flags & FAILURE_BROKE_CAPTURE || invalidator)) {
+    const struct site *breaker = incident->flags & FAILURE_BROKE_CAPTURE ? origin : invalidator;
     incident->to_change = users_frame(breaker);
     return intern_printf("move %s at %s out of the capture that begins at %s", breaker->call,
                          users_place(breaker), users_place(details->capture));

@@ -7,7 +7,7 @@ const struct kind_row kind_rows[KIND_COUNT + 1] = {
   {word, SEVERITY_##severity, DEPENDS_ON_##dependence, __VA_ARGS__},
 #include "cli/analysis/judge/kinds.def"
 #undef KIND
-    [KIND_NONE] = {"none", SEVERITY_NOTE},
+    [KIND_NONE] = {.name = "none", .severity = SEVERITY_NOTE},
 };
 
 const char *kind_name(enum kind kind) {

@@ -1,11 +1,15 @@
 #include "cli/analysis/judge/kernel_sites.h"
 
+#include "cli/analysis/binary/source_files.h"
 #include "cli/text.h"
 
 // The code object's copy has another name in each run, and each instance of a template has other offsets. So
-// a frame without a line is known by its function alone.
-static void name_frame(struct frame *frame, const char *kernel, const char *launcher) {
-  frame->module = launcher;
+// a frame without a line is known by its function alone. Nor does the copy tell whose code it is.
+static void name_frame(struct frame *frame, const char *kernel, const struct frame *launcher) {
+  frame->module = launcher ? launcher->module : NULL;
+  if (launcher && launcher->owner == FRAME_OF_INSTALLED_LIBRARY && frame->owner == FRAME_OF_USER &&
+      !source_files_line(frame->file, frame->line))
+    frame->owner = FRAME_OF_INSTALLED_LIBRARY;
   if (!frame->function)
     frame->function = kernel;
   if (!frame->line)
@@ -36,7 +40,7 @@ static const struct frame *first_with_line(const struct site *site, bool must_be
   return NULL;
 }
 
-static struct site *new_kernel_site(GArray *frames, const char *kernel, const char *launcher) {
+static struct site *new_kernel_site(GArray *frames, const char *kernel, const struct frame *launcher) {
   while (frames->len > 1 && is_plumbing(&g_array_index(frames, struct frame, 0)))
     g_array_remove_index(frames, 0);
   struct site *site = g_new0(struct site, 1);
@@ -53,7 +57,7 @@ static struct site *new_kernel_site(GArray *frames, const char *kernel, const ch
 }
 
 const struct site *kernel_site(const struct record_file *file, uint32_t stack, const char *kernel,
-                               const char *launcher) {
+                               const struct frame *launcher) {
   static GSList *sites;
   sites =
       g_slist_prepend(sites, new_kernel_site(read_frames(file, record_file_entry(file, stack, RECORD_STACK)),

@@ -4,6 +4,6 @@
 #include "cli/analysis/sites/site.h"
 
 // For a RECORD_STACK in code objects, which may be missing. The site lives for ever. `kernel` is its short
-// name, and `launcher` the module that launched it; either may be NULL.
+// name, and `launcher` the line that launched it; either may be NULL.
 const struct site *kernel_site(const struct record_file *file, uint32_t stack, const char *kernel,
-                               const char *launcher);
+                               const struct frame *launcher);

@@ -36,7 +36,7 @@ static struct kernel_event resolve_event(const struct judge *judge, const struct
                                .launch = host_site(judge, record->launch_site),
                                .allocation = host_site(judge, record->allocation_site),
                                .free = host_site(judge, record->free_site)};
-  const char *launcher = event.launch ? event.launch->frames->module : NULL;
+  const struct frame *launcher = event.launch ? event.launch->frames : NULL;
   event.access = kernel_site(judge->file, record->stack, event.kernel, launcher);
   if (record->kind == KERNEL_RACE)
     event.earlier = kernel_site(judge->file, record->earlier_stack, event.kernel, launcher);
