@@ -104,6 +104,7 @@ class Sample:
             report = json.loads(file.read_text())
             findings |= {f"{found['kind']} {found['fingerprint']}": str(file) for found in report["findings"]}
             gaps |= {f"gap {gap['cause']}": str(file) for gap in report["gaps"]}
+        gaps.pop("gap no-calls", None)  # some tests run only on the host
         return findings, gaps
 
     def row(self) -> list[object]:
