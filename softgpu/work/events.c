@@ -86,7 +86,8 @@ static void print_address(FILE *line, const struct softhsa_event *event) {
   case SOFTHSA_LDS:
   case SOFTHSA_SCRATCH:
     if (event->kind != SOFTHSA_FAULT)
-      fprintf(line, " of its %" PRIu64 " bytes of LDS", allocation->size);
+      fprintf(line, " of its %" PRIu64 " bytes of %s", allocation->size,
+              event->memory == SOFTHSA_LDS ? "LDS" : "scratch memory");
     return;
   case SOFTHSA_PEER: fputs("; peer access is not enabled for", line); break;
   case SOFTHSA_FREED: fputs("; that is in a freed allocation,", line); break;
