@@ -46,3 +46,22 @@ def test_a_stale_error_names_both_lines_of_the_script(bare, tmp_path):
     assert re.search(rf"left by cudaHostRegister.*{marked_line(script, 'origin')}", report), report
     assert re.search(rf"read by cudaGetLastError.*{marked_line(script, 'reader')}", report), report
     assert "HIP 7.0" not in report
+
+
+BAD_INDEX = harness.SOURCE / "tests/gpu/bad_index.py"
+
+
+def test_the_indexing_kernel_is_a_suspect_of_a_bad_index(bare, tmp_path):
+    process, findings = launch(tmp_path, ["python3", BAD_INDEX])
+    assert (process.stdout, [finding["kind"] for finding in findings]) == ("caught\n", ["fault"]), (
+        process.stderr
+    )
+    assert re.search(r"suspect: .*index_elementwise_kernel", process.stderr), process.stderr
+
+
+def test_where_launches_block_a_bad_index_gets_its_line(bare, tmp_path):
+    process, findings = launch(tmp_path, ["python3", BAD_INDEX], env={"CUDA_LAUNCH_BLOCKING": 1})
+    assert [finding["kind"] for finding in findings] == ["fault"], process.stderr
+    assert re.search(
+        rf"launched by .*index_elementwise_kernel.*{marked_line(BAD_INDEX, 'launch')}", process.stderr
+    ), process.stderr

@@ -20,7 +20,11 @@ extern "C" __global__ void wild(int *out) {
 }
 
 extern "C" __global__ void trap(int *) {
+#ifdef __HIP_PLATFORM_NVIDIA__
+  __trap();
+#else
   __builtin_trap();
+#endif
 }
 
 extern "C" __global__ __launch_bounds__(256) void bounded(int *out) {
