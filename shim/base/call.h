@@ -63,6 +63,9 @@ enum { NULL_STREAM = 0, LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
 // The stream that a handle stands for in this call: NULL_STREAM, PER_THREAD_STREAM, or the handle.
 uint64_t call_stream(const struct call *call, uint64_t handle);
 
+// In call.S.
+int call_with_arguments(const struct call *call, void *target, size_t stack_words);
+
 // Runs the real function with the call's arguments as they now stand: through the adapter, or without it.
 int call_run(struct call *call);
 int call_run_target(struct call *call);

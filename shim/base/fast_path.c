@@ -28,7 +28,7 @@ struct known_callers {
 _Static_assert(offsetof(struct known_callers, no_pages) == CALLERS_NO_PAGES, "layout.h is out of step");
 
 static void *const *open_targets;
-static uint8_t slow_path_reasons[FUNCTION_COUNT];
+static _Atomic uint8_t slow_path_reasons[FUNCTION_COUNT];
 static struct region *regions;
 static _Atomic unsigned generation;
 
@@ -43,6 +43,10 @@ void fast_path_disable(int function, enum slow_path_reason reason, bool is_disab
       (uint8_t)(is_disabled ? slow_path_reasons[function] | reason : slow_path_reasons[function] & ~reason);
   update(function);
   process_unlock();
+}
+
+bool fast_path_is_disabled_only_for(int function, enum slow_path_reason reason) {
+  return slow_path_reasons[function] == reason;
 }
 
 void fast_path_open(void *const *targets, bool runtime_has_rule) {

@@ -15,6 +15,9 @@ enum slow_path_reason {
 
 void fast_path_disable(int function, enum slow_path_reason reason, bool is_disabled);
 
+// Whether that is the one reason why the function takes the slow path.
+bool fast_path_is_disabled_only_for(int function, enum slow_path_reason reason);
+
 // Lets the wrappers call these targets, but for the functions that are disabled.
 void fast_path_open(void *const *targets, bool runtime_has_rule);
 

@@ -50,7 +50,13 @@ static bool is_captured(const struct call *call) {
          changes_stream_captures(call_stream(call, (uintptr_t)allocation_stream(call)));
 }
 
-int dispatch_run(struct call *call) {
+static int finish(struct call *call, const struct kernels_state *kernels, int result) {
+  kernels_after(call, kernels, result);
+  changes_after(call, (struct refusal_on_7){0}, result);
+  return account_for(call, result);
+}
+
+__attribute__((noinline)) static int run_in_full(struct call *call) {
   if (role_allocates(call_role(call)))
     call->bytes = allocation_bytes(call);
   call->adapter = bridge_concerns(call->function) ? bridge_run : NULL;
@@ -73,8 +79,14 @@ int dispatch_run(struct call *call) {
   return account_for(call, result);
 }
 
+int dispatch_run(struct call *call) {
+  struct kernels_state kernels = {0};
+  int result = ERROR_NONE;
+  if (!role_launches(call_role(call)) || !kernels_repeat_launch(call, &kernels, &result))
+    return run_in_full(call);
+  return result == ERROR_NONE ? result : finish(call, &kernels, result);
+}
+
 int dispatch_finish(struct call *call, int result) {
-  kernels_after(call, &(struct kernels_state){0}, result);
-  changes_after(call, (struct refusal_on_7){0}, result);
-  return account_for(call, result);
+  return finish(call, &(struct kernels_state){0}, result);
 }

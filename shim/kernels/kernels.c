@@ -127,6 +127,21 @@ void kernels_after(struct call *call, const struct kernels_state *before, int re
     count_launch();
 }
 
+bool kernels_repeat_launch(struct call *call, struct kernels_state *state, int *result) {
+  struct record_thread *record = this_thread.record;
+  if (is_observing || has_fault || !fast_path_is_disabled_only_for(call->function, SLOW_PATH_KERNELS) ||
+      !(state->suspect = suspects_before_repeat(call)).id)
+    return false;
+  record->running_site = state->suspect.id;
+  *result = call_run_target(call);
+  if (*result == ERROR_NONE) {
+    suspects_after_repeat(state->suspect);
+    thread_count_one(&record->launches);
+    thread_count_one(&record->calls);
+  }
+  return true;
+}
+
 // HIP before 7, and HSA below it, abort when a kernel stops the device. They learn of that on a thread of
 // their own, whereas a check that fails in them aborts inside the program's call.
 void kernels_note_abort(uintptr_t caller) {

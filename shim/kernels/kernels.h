@@ -17,5 +17,10 @@ struct kernels_state {
 struct kernels_state kernels_before(const struct call *call);
 void kernels_after(struct call *call, const struct kernels_state *before, int result);
 
+// Makes a launch that needs nothing but its place among the suspects, and that repeats a recent one. That
+// spares it the rest of the slow path, unless it fails: then kernels_after is due. False if it is no such
+// launch.
+bool kernels_repeat_launch(struct call *call, struct kernels_state *state, int *result);
+
 // For the return address of a call of abort. Safe wherever abort is, unless that address is the runtime's.
 void kernels_note_abort(uintptr_t caller);

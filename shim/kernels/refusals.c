@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/model.h"
 #include "shim/errors/runtime_slots.h"
 #include "shim/errors/thread_errors.h"
 #include "shim/loader/platform_calls.h"
@@ -81,8 +82,9 @@ void refusal_record(const struct call *call, int error) {
       entries_recall(key))
     return;
   char reason[MAX_REASON] = "";
-  bool may_break_a_limit = error == INVALID_VALUE || error == INVALID_CONFIGURATION ||
-                           error == OUT_OF_RESOURCES || error == LAUNCH_FAILURE;
+  bool may_break_a_limit = error == INVALID_VALUE || error == ERROR_OUT_OF_MEMORY ||
+                           error == INVALID_CONFIGURATION || error == OUT_OF_RESOURCES ||
+                           error == LAUNCH_FAILURE;
   if (error == NO_CODE_FOR_GPU)
     snprintf(reason, sizeof reason, "the kernel has no code for this GPU");
   else if (may_break_a_limit && !exceeds_card(&launch.shape, reason) && launch.kernel)

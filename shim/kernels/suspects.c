@@ -1,7 +1,10 @@
 #include "shim/kernels/suspects.h"
 
+#include <string.h>
+
 #include "common/model.h"
 #include "shim/base/thread.h"
+#include "shim/loader/modules.h"
 #include "shim/loader/platform_calls.h"
 #include "shim/output/launch.h"
 #include "shim/output/sites.h"
@@ -73,19 +76,20 @@ void suspects_after_wait(const struct call *call, uint64_t number) {
 }
 
 struct launch_identity {
-  uint32_t site, short_stack; // one of the two
+  uint32_t site; // if it is 0, there is a short `stack`
   uint64_t stream;
   uint64_t key;
+  struct stack stack;
 };
 
 static struct launch_identity identify(const struct call *call, const struct launch_arguments *launch,
                                        uint32_t site) {
-  uint32_t short_stack = site ? 0 : stack_of_call(call, LAUNCH_FRAMES).record_id;
+  struct stack stack = site ? (struct stack){0} : stack_of_call(call, LAUNCH_FRAMES);
   uint64_t stream = recorded_stream(launch->stream);
-  uint64_t key =
-      entries_key(RECORD_LAUNCH, (uint64_t)(site | short_stack) << 32 | unloads, (uintptr_t)launch->kernel);
+  uint64_t key = entries_key(RECORD_LAUNCH, (uint64_t)(site | stack.record_id) << 32 | unloads,
+                             (uintptr_t)launch->kernel);
   key = hash_word(hash_word(key, stream), (uint64_t)this_thread.device << 32 | (unsigned)call->function);
-  return (struct launch_identity){site, short_stack, stream, key};
+  return (struct launch_identity){site, stream, key, stack};
 }
 
 __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct launch_identity identity,
@@ -93,7 +97,8 @@ __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct
   struct record_launch launch = {
       .stream = identity.stream,
       .device = this_thread.device,
-      .site = identity.site ? identity.site : recorder_site_of_stack(identity.short_stack, call->function)};
+      .site =
+          identity.site ? identity.site : recorder_site_of_stack(identity.stack.record_id, call->function)};
   struct record_content content = {.type = RECORD_LAUNCH,
                                    .structure = &launch,
                                    .size = sizeof launch,
@@ -102,25 +107,87 @@ __attribute__((cold)) static uint32_t add_launch(const struct call *call, struct
   return launch.site ? entries_intern(&content) : 0;
 }
 
+// What a thread needs to tell a repeat in one look. A launch pushes out any other that has its index.
+struct recent_launch {
+  const void *kernel;
+  uint64_t stream, unloads;
+  uint64_t *number;
+  uint32_t id, depth;
+  int function, device;
+  struct return_point points[LAUNCH_FRAMES];
+};
+
+enum { RECENT_BITS = 11, RECENT_BYTES = sizeof(struct recent_launch) << RECENT_BITS };
+
+static struct recent_launch *recent_launch_for(struct recent_launch *all, const struct call *call,
+                                               const void *kernel) {
+  uint64_t hash = hash_word(hash_word((uintptr_t)kernel, (uintptr_t)call->stack), call_return_address(call));
+  return &all[hash >> (64 - RECENT_BITS)];
+}
+
+static void remember_launch(const struct call *call, const struct launch_arguments *launch,
+                            struct stack stack, uint32_t id) {
+  struct recent_launch *all = thread_memory_take(LAUNCHES_MEMORY, RECENT_BYTES);
+  if (!all)
+    return;
+  struct recent_launch *recent = recent_launch_for(all, call, launch->kernel);
+  *recent = (struct recent_launch){.kernel = launch->kernel,
+                                   .stream = launch->stream,
+                                   .unloads = unloads + modules_unload_count(),
+                                   .number = number_in(id),
+                                   .id = id,
+                                   .depth = stack.depth,
+                                   .function = call->function,
+                                   .device = this_thread.device};
+  memcpy(recent->points, stack.points, stack.depth * sizeof *stack.points);
+  thread_memory_put(LAUNCHES_MEMORY, all);
+}
+
 // The entry is set before the call, as the kernel may end the process before that returns.
+static struct suspect begin_launch(struct suspect suspect, uint64_t *number) {
+  suspect.number = number;
+  suspect.earlier_number = __atomic_load_n(number, __ATOMIC_RELAXED);
+  __atomic_store_n(number, UNDER_WAY, __ATOMIC_RELAXED);
+  return suspect;
+}
+
+struct suspect suspects_before_repeat(const struct call *call) {
+  struct recent_launch *all = thread_memory_take(LAUNCHES_MEMORY, RECENT_BYTES);
+  if (!all)
+    return (struct suspect){0};
+  struct launch_arguments launch = launch_arguments_of(call);
+  const struct recent_launch *recent = recent_launch_for(all, call, launch.kernel);
+  bool is_repeat = recent->points[0].place == call->stack - 1 && recent->kernel == launch.kernel &&
+                   recent->stream == launch.stream && recent->function == call->function &&
+                   recent->device == this_thread.device &&
+                   recent->unloads == unloads + modules_unload_count() &&
+                   stack_matching_depth(recent->points, recent->depth) == recent->depth;
+  struct suspect suspect =
+      is_repeat ? begin_launch((struct suspect){.id = recent->id}, recent->number) : (struct suspect){0};
+  thread_memory_put(LAUNCHES_MEMORY, all);
+  return suspect;
+}
+
+void suspects_after_repeat(struct suspect suspect) {
+  __atomic_store_n(suspect.number, ++last_number, __ATOMIC_RELAXED);
+}
+
 struct suspect suspects_before_launch(const struct call *call, uint32_t site) {
   site = !site && launches_block ? recorder_site(call) : site;
   struct launch_arguments launch = launch_arguments_of(call);
   struct launch_identity identity = identify(call, &launch, site);
   struct suspect suspect = {.id = entries_recall(identity.key), .site = site};
+  if (suspect.id && identity.stack.points)
+    remember_launch(call, &launch, identity.stack, suspect.id);
   if (!suspect.id) {
     suspect.lacks_name = launch.kernel && !platform_names_before_launch(launch.is_handle);
     bool can_name = launch.kernel && !suspect.lacks_name;
-    suspect.id = add_launch(call, identity,
-                            can_name ? platform_kernel_name(launch.kernel, launch.is_handle, false) : NULL);
+    suspect.id =
+        add_launch(call, identity, can_name ? platform_kernel_name(launch.kernel, launch.is_handle) : NULL);
     if (!suspect.lacks_name)
       entries_remember(identity.key, suspect.id);
   }
-  if (suspect.id) {
-    suspect.earlier_number = __atomic_load_n(number_in(suspect.id), __ATOMIC_RELAXED);
-    set_number(suspect.id, UNDER_WAY);
-  }
-  return suspect;
+  return suspect.id ? begin_launch(suspect, number_in(suspect.id)) : suspect;
 }
 
 __attribute__((cold)) static uint32_t replace_by_named(const struct call *call, struct suspect suspect,

@@ -6,9 +6,10 @@
 
 // What must be kept from before a launch until after it.
 struct suspect {
-  uint32_t id;     // of its RECORD_LAUNCH, or 0
-  bool lacks_name; // the entry is new, and its kernel can be named only after the launch
-  uint32_t site;   // with the whole stack; 0 if a short one is to do
+  uint32_t id;      // of its RECORD_LAUNCH, or 0
+  bool lacks_name;  // the entry is new, and its kernel can be named only after the launch
+  uint32_t site;    // with the whole stack; 0 if a short one is to do
+  uint64_t *number; // in that entry
   uint64_t earlier_number;
 };
 
@@ -19,6 +20,11 @@ bool suspects_launches_block(void);
 // `site` is the call's, if that has been taken already, or 0.
 struct suspect suspects_before_launch(const struct call *call, uint32_t site);
 void suspects_after_launch(const struct call *call, struct suspect suspect, int result);
+
+// A quicker pair, for a launch that has a short stack and that the thread has made lately; else the id is 0.
+// The second is only for a success.
+struct suspect suspects_before_repeat(const struct call *call);
+void suspects_after_repeat(struct suspect suspect);
 
 // The number of the last launch. A wait that begins now covers all up to it.
 uint64_t suspects_last_number(void);

@@ -5,8 +5,7 @@
 #include "shim/loader/platform_calls.h"
 #include "shim/loader/runtime.h"
 
-const char *platform_kernel_name(const void *kernel, bool is_handle, bool is_launched) {
-  (void)is_launched;
+const char *platform_kernel_name(const void *kernel, bool is_handle) {
   // The form for a handle takes no stream, and ignores it.
   const char *(*name_of)(const void *kernel, void *stream) =
       runtime_export(is_handle ? "hipKernelNameRef" : "hipKernelNameRefByPtr");

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-// The mangled name of a kernel, or NULL. More can be asked about one that has just been launched.
-const char *platform_kernel_name(const void *kernel, bool is_handle, bool is_launched);
+// The mangled name of a kernel, or NULL.
+const char *platform_kernel_name(const void *kernel, bool is_handle);
 
 // Whether that may be asked before the runtime has seen the kernel in a launch.
 bool platform_names_before_launch(bool is_handle);

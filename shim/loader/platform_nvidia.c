@@ -5,25 +5,39 @@
 #include "shim/loader/platform_calls.h"
 #include "shim/loader/runtime.h"
 
-// Unless it is sure to succeed, the runtime is not asked, as it would store the question's own failure.
-const char *platform_kernel_name(const void *kernel, bool is_handle, bool is_launched) {
-  typedef int name_question(const char **name, const void *kernel);
-  static name_question *_Atomic ask_driver;
-  if (is_handle && !ask_driver)
-    ask_driver = (name_question *)modules_find_export("cuKernelGetName");
-  name_question *ask = is_handle     ? ask_driver
-                       : is_launched ? observed_runtime->own[FUNCTION_cudaFuncGetName]
-                                     : NULL;
+typedef int name_question(const char **name, const void *kernel);
+
+// The runtime stores the question's own failure, so it is asked only while that can be cleared without loss.
+static const char *ask_runtime(const void *function) {
+  name_question *ask = (name_question *)observed_runtime->own[FUNCTION_cudaFuncGetName];
+  int (*peek)(void) = observed_runtime->own[FUNCTION_cudaPeekAtLastError];
+  int (*clear)(void) = observed_runtime->own[FUNCTION_cudaGetLastError];
   const char *name = NULL;
-  if (ask)
-    return ask(&name, kernel) == ERROR_NONE ? name : NULL;
-  Dl_info symbol;
-  return !is_handle && dladdr(kernel, &symbol) && symbol.dli_saddr == kernel ? symbol.dli_sname : NULL;
+  if (!ask || peek() != ERROR_NONE || ask(&name, function) == ERROR_NONE)
+    return name;
+  clear();
+  return NULL;
 }
 
-// Only the compiler's own code passes a handle.
+static const char *ask_driver(const void *handle) {
+  static name_question *_Atomic ask;
+  if (!ask)
+    ask = (name_question *)modules_find_export("cuKernelGetName");
+  const char *name = NULL;
+  return ask && ask(&name, handle) == ERROR_NONE ? name : NULL;
+}
+
+const char *platform_kernel_name(const void *kernel, bool is_handle) {
+  const char *name = is_handle ? ask_driver(kernel) : ask_runtime(kernel);
+  Dl_info symbol;
+  return !name && !is_handle && dladdr(kernel, &symbol) && symbol.dli_saddr == kernel ? symbol.dli_sname
+                                                                                      : name;
+}
+
+// Only the compiler's own code passes a handle, and a host function is looked up.
 bool platform_names_before_launch(bool is_handle) {
-  return is_handle;
+  (void)is_handle;
+  return true;
 }
 
 bool platform_kernel_limits(const void *kernel, bool is_handle, struct kernel_limits *limits) {

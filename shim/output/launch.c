@@ -71,5 +71,5 @@ const char *launch_kernel_name(const struct call *call, int result) {
   struct launch_arguments launch = launch_arguments_of(call);
   if (!launch.kernel || (launch.is_handle && may_be_a_wild_handle(result)))
     return NULL;
-  return platform_kernel_name(launch.kernel, launch.is_handle, result == ERROR_NONE);
+  return platform_kernel_name(launch.kernel, launch.is_handle);
 }

@@ -13,11 +13,6 @@
 
 enum { WALKS_BYTES = 4 << 20 }; // only what is used takes memory
 
-struct return_point {
-  const uintptr_t *place; // on the stack
-  uintptr_t address;
-};
-
 // Unwinding takes microseconds. A repeat is recognised much faster: the stack pointer is the same, and every
 // return address still lies where it did.
 struct walk {
@@ -98,14 +93,6 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
   return _URC_NO_REASON;
 }
 
-// From the inside out: each match vouches that the next place is still part of the stack.
-static size_t matching_depth(const struct walk *walk) {
-  size_t depth = 0;
-  while (depth < walk->depth && *walk->points[depth].place == walk->points[depth].address)
-    depth++;
-  return depth;
-}
-
 __attribute__((cold)) static struct stack unwind(struct walks *walks, const uintptr_t *first_place,
                                                  uint32_t max_depth, uint64_t key) {
   struct walk *walk = (struct walk *)(walks->bytes + walks->used);
@@ -118,6 +105,8 @@ __attribute__((cold)) static struct stack unwind(struct walks *walks, const uint
   struct walk **kept = walk->can_be_recognised ? map_insert(&walks->by_key, key) : NULL;
   if (kept) {
     *kept = walk;
+    walk->stack.points = walk->points;
+    walk->stack.depth = walk->depth;
     walks->used += size_of_walk(walk->depth);
   }
   return walk->stack;
@@ -133,7 +122,7 @@ static struct stack walk_from(struct walks *walks, const uintptr_t *first_place,
   uint64_t key = hash_word(hash_word(HASH_SEED + max_depth, (uintptr_t)first_place), *first_place);
   for (struct walk **known; (known = map_find(&walks->by_key, key));) {
     const struct walk *walk = *known;
-    size_t depth = matching_depth(walk);
+    size_t depth = stack_matching_depth(walk->points, walk->depth);
     if (depth == walk->depth)
       return walk->stack;
     key = hash_word(key, *walk->points[depth].place);

@@ -4,8 +4,7 @@ import torch
 
 table = torch.zeros(10, device="cuda")
 picked = table[torch.tensor([50], device="cuda")]  # launch
-doubled = torch.ones(1000, device="cuda") * 2
 try:
-    print(doubled.sum().item())
+    print((torch.ones(1000, device="cuda") * 2).sum().item())
 except RuntimeError:
     print("caught")

@@ -43,6 +43,8 @@ class Recording:
     [
         ("early late", ["late", "early"]),
         ("early late early", ["early", "late"]),
+        ("many late many", ["early", "late"]),
+        ("many wait late", ["late"]),
         ("early wait late", ["late"]),
         ("early late-elsewhere wait-null", ["late"]),
         ("early late-elsewhere copy", ["late"]),

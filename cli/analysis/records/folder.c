@@ -66,10 +66,8 @@ static void add_gaps_of(const struct record_file *file, const char *path, struct
     return;
   case RECORDS_TRUNCATED:
   case RECORDS_DAMAGED:
-    add_gap(
-        gaps, GAP_DAMAGED_RECORDS, NULL,
-        "%s is %s; its %u readable entries are reported, but a failure whose read is missing looks leaked or lost",
-        path, file->state == RECORDS_DAMAGED ? "damaged" : "truncated", file->entries->len);
+    add_gap(gaps, GAP_DAMAGED_RECORDS, NULL, "%s is %s; its %u readable entries are reported", path,
+            file->state == RECORDS_DAMAGED ? "damaged" : "truncated", file->entries->len);
     break;
   }
 
