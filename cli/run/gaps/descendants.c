@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/message.h"
 #include "cli/run/environment/program.h"
 #include "cli/run/gaps/hip_use.h"
 #include "cli/text.h"
@@ -30,6 +31,8 @@ void descendants_adopt(void) {
   unawaited_pids = g_hash_table_new(NULL, NULL);
   followed_images = g_hash_table_new(NULL, NULL);
   unfollowed_programs = text_set_new();
+  if (access("/proc/thread-self/children", R_OK) != 0)
+    say("warning: /proc lists no children here, so a process that outlives the command will go unnoticed");
   // A shell that turns into hiperr leaves it its own children.
   g_autoptr(GArray) inherited = living_descendants(ignored_pids);
   for (unsigned i = 0; i < inherited->len; i++)
