@@ -15,10 +15,10 @@ enum architecture { CDNA2, CDNA3, RDNA2, RDNA3 };
 
 // A processor whose code executes. A code object's ELF header says for which one it is.
 struct target {
-  const char *name, *generic_name;  // "gfx942" and "gfx9-4-generic"; the second may be NULL
-  uint8_t machine, generic_machine; // the same two as the low byte of e_flags
+  const char *name, *generic_name; // "gfx942" and "gfx9-4-generic"; the second may be NULL
   enum architecture architecture;
-  uint8_t wave_size; // unless a kernel asks for 64
+  uint8_t machine, generic_machine; // the low byte of e_flags for those two names
+  uint8_t wave_size;                // unless a kernel asks for 64
   bool has_sramecc;
 };
 

@@ -4,13 +4,13 @@
 #include <string.h>
 
 static const struct target targets[] = {
-    {"gfx90a", NULL, 0x3f, 0, CDNA2, 64, true},
-    {"gfx942", "gfx9-4-generic", 0x4c, 0x5f, CDNA3, 64, true},
-    {"gfx1030", "gfx10-3-generic", 0x36, 0x53, RDNA2, 32, false},
-    {"gfx1100", "gfx11-generic", 0x41, 0x54, RDNA3, 32, false},
-    {"gfx1101", "gfx11-generic", 0x46, 0x54, RDNA3, 32, false},
-    {"gfx1102", "gfx11-generic", 0x47, 0x54, RDNA3, 32, false},
-    {"gfx1151", "gfx11-generic", 0x4a, 0x54, RDNA3, 32, false},
+    {"gfx90a", NULL, CDNA2, 0x3f, 0, 64, true},
+    {"gfx942", "gfx9-4-generic", CDNA3, 0x4c, 0x5f, 64, true},
+    {"gfx1030", "gfx10-3-generic", RDNA2, 0x36, 0x53, 32, false},
+    {"gfx1100", "gfx11-generic", RDNA3, 0x41, 0x54, 32, false},
+    {"gfx1101", "gfx11-generic", RDNA3, 0x46, 0x54, 32, false},
+    {"gfx1102", "gfx11-generic", RDNA3, 0x47, 0x54, 32, false},
+    {"gfx1151", "gfx11-generic", RDNA3, 0x4a, 0x54, 32, false},
 };
 static const struct target *const end = targets + sizeof targets / sizeof *targets;
 

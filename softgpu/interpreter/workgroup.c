@@ -99,10 +99,10 @@ static enum progress add_instruction_to_fault(struct wave *wave) {
 }
 
 static void find_id(const struct kernel *kernel, uint64_t index, uint32_t id[3]) {
-  const uint64_t row = index < kernel->workgroups[0] ? 0 : index / kernel->workgroups[0];
-  id[0] = index - row * kernel->workgroups[0];
-  id[2] = row < kernel->workgroups[1] ? 0 : row / kernel->workgroups[1];
-  id[1] = row - (uint64_t)id[2] * kernel->workgroups[1];
+  const uint64_t row = index / kernel->workgroups[0];
+  id[0] = index % kernel->workgroups[0];
+  id[1] = row % kernel->workgroups[1];
+  id[2] = row / kernel->workgroups[1];
 }
 
 static bool start(struct workgroup *workgroup) {

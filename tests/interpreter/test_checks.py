@@ -153,7 +153,12 @@ def test_a_race_names_both_accesses_and_shows_only_where_the_lanes_are_two_waves
 
 
 def test_a_race_is_found_after_more_accesses_than_the_log_holds(machine):
-    many = f"s_movk_i32 s20, 20000; 7: {READ} offset:8; s_sub_u32 s20, s20, 1; s_cbranch_scc0 7b"
+    many = f"s_movk_i32 s20, 20000; 7: {ADD} offset:8; s_sub_u32 s20, s20, 1; s_cbranch_scc0 7b"
     assert machine.run(
         kernel([f"{many}; {write(1)}", f"{many}; {READ}"]), workgroup=(128, 1, 1), races=True
     ).findings
+
+
+def test_a_wave_that_spins_pushes_nothing_out_of_the_log(machine):
+    spin = f"s_movk_i32 s20, 20000; 7: {READ} offset:8; s_sub_u32 s20, s20, 1; s_cbranch_scc0 7b"
+    assert machine.run(kernel([write(1), f"{spin}; {READ}"]), workgroup=(128, 1, 1), races=True).findings

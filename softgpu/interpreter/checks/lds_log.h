@@ -46,12 +46,13 @@ struct byte_state {
   uint8_t value; // at the point that the search has reached
 };
 
-struct lds_log {
+struct lds_log {   // NOLINT(clang-analyzer-optin.performance.Padding): a barrier clears all before the marks
   uint64_t count;  // entries since the barrier, of which the last LOG_LENGTH are kept
   uint64_t marked; // how many of them show in the marks
   bool is_suspect; // the marks do not rule out that the newest entry races
   bool is_exact;   // otherwise a compact entry marks its whole extent
   struct extent marked_extent;
+  uint64_t counts_of_waves[MAX_WAVES]; // what the count was after each wave's last entry
   // What each wave has accessed in each way, with the atomics as one: the highest end, and the lowest start
   // inverted.
   struct {

@@ -25,13 +25,14 @@ bool read_transfer(const char *words, struct transfer *transfer) {
     if (length >= sizeof word)
       return false;
     memcpy(word, words, length);
-    bool *option = strcmp(word, "d16") == 0      ? &transfer->half
-                   : strcmp(word, "hi") == 0     ? &transfer->high
-                   : strcmp(word, "addtid") == 0 ? &transfer->adds_lane
-                   : strcmp(word, "lds") == 0    ? &transfer->to_lds
-                                                 : NULL;
-    if (option)
-      *option = true;
+    if (strcmp(word, "d16") == 0)
+      transfer->half = true;
+    else if (strcmp(word, "hi") == 0)
+      transfer->high = true;
+    else if (strcmp(word, "addtid") == 0)
+      transfer->adds_lane = true;
+    else if (strcmp(word, "lds") == 0)
+      transfer->to_lds = true;
     else if (!read_size(word, transfer))
       return false;
   }

@@ -95,7 +95,8 @@ ALWAYS_INLINE struct halves shifted_right(struct halves value, uint32_t count, u
 
 COMMON(v_lshlrev_b64, HALVES, U32, HALVES, NONE, shifted_left(b, a));
 VECTOR(v_lshrrev_b64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, 0));
-VECTOR(v_ashrrev_i64, HALVES, U32, HALVES, NONE, 0, shifted_right(b, a, (int32_t)b.high >> 31));
+COMPUTATION(shift_signed, HALVES, U32, HALVES, NONE, shifted_right(b, a, (int32_t)b.high >> 31))
+CHUNKWISE(v_ashrrev_i64, I64, U32, I64, NONE, 0, shift_signed);
 VECTOR(v_alignbit_b32, U32, U32, U32, U16, 0, funnel(a, b, c % 32));
 VECTOR(v_alignbyte_b32, U32, U32, U32, U16, 0, funnel(a, b, c % 4 * 8));
 

@@ -132,6 +132,21 @@ ALWAYS_INLINE uint32_t plain_reads_at_end(const struct lds_log *log) {
   return log->count && newest->kind == PLAIN_READ ? newest->plain_reads + 1 : 0;
 }
 
+// A wave that spins would fill the log. If only reads have followed its last one, the same again adds
+// nothing.
+ALWAYS_INLINE bool repeats_read(const struct wave *wave, const struct lds_log *log, uint64_t site,
+                                struct extent extent) {
+  const uint64_t after = log->counts_of_waves[wave->number];
+  const struct log_entry *last = &log->entries[(after - 1) % LOG_LENGTH];
+  if (LIKELY(!after || last->site != site || last->extent.low != extent.low))
+    return false;
+  const struct entry_details *earlier = &log->details[(after - 1) % LOG_LENGTH],
+                             *own = &log->details[log->count % LOG_LENGTH];
+  return after > oldest_entry(log) && log->count - after < plain_reads_at_end(log) &&
+         earlier->lanes == own->lanes &&
+         memcmp(earlier->offsets, own->offsets, wave->size * sizeof *own->offsets) == 0;
+}
+
 // The next details have the lanes and their offsets.
 ALWAYS_INLINE void log_entry(struct wave *wave, const struct step *step, struct lds_log *log,
                              struct extent extent) {
@@ -139,8 +154,11 @@ ALWAYS_INLINE void log_entry(struct wave *wave, const struct step *step, struct 
   struct entry_details *details = &log->details[log->count % LOG_LENGTH];
   struct log_entry *entry = &log->entries[log->count % LOG_LENGTH];
 
+  const uint64_t site = log_site(wave, step, details);
+  if (kind == PLAIN_READ && repeats_read(wave, log, site, extent))
+    return;
   *entry = (struct log_entry){.extent = extent,
-                              .site = log_site(wave, step, details),
+                              .site = site,
                               .plain_reads = plain_reads_at_end(log),
                               .wave = wave->number,
                               .size = step->access.size,
@@ -148,7 +166,7 @@ ALWAYS_INLINE void log_entry(struct wave *wave, const struct step *step, struct 
                               .is_tentative = step->access.is_tentative,
                               .is_compact = extent.high - extent.low <=
                                             MAX_COMPACT_SIZE - 96 * (16U - step->access.size)};
-  log->count++;
+  log->counts_of_waves[wave->number] = ++log->count;
   if (kind != PLAIN_READ)
     save_old_bytes(wave, entry, details);
   if (overlaps_other_waves(wave, log, extent, LESSER(kind, ATOMIC)))

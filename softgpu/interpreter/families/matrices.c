@@ -55,7 +55,7 @@ static void read_factor(struct wave *wave, const struct product *product, const 
 }
 
 static void read_sparse_factor(struct wave *wave, const struct product *product, float (*values)[LANES]) {
-  float given[MAX_PER_LANE / 2][LANES];
+  float given[MAX_PER_LANE / 2][LANES] = {{0}};
   read_factor(wave, product, &product->a, product->per_lane / 2, given);
   memset(values, 0, product->per_lane * sizeof *values);
   for (unsigned n = 0; n < product->per_lane / 2; n++)
@@ -70,23 +70,25 @@ struct tiling {
   size_t a_step, sum_step;    // from one row of the tile to the next
 };
 
-#define TILE(name, type, columns, fused)                                                    \
+// NOLINTBEGIN(bugprone-macro-parentheses): a type
+#define TILE(name, type, fused)                                                             \
   ALWAYS_INLINE void name(const type *a, const type *b, type *sums, struct tiling tiling) { \
-    type tile[TILE_ROWS][columns];                                                          \
+    type tile[TILE_ROWS][TILE_ROWS];                                                        \
     for (size_t i = 0; i < TILE_ROWS; i++)                                                  \
-      for (size_t j = 0; j < (columns); j++)                                                \
+      for (size_t j = 0; j < TILE_ROWS; j++)                                                \
         tile[i][j] = sums[i * tiling.sum_step + j];                                         \
     for (size_t lane = 0; lane < LANES; lane += tiling.lane_step)                           \
       for (size_t k = lane; k < tiling.per_lane * LANES; k += LANES)                        \
         for (size_t i = 0; i < TILE_ROWS; i++)                                              \
-          _Pragma("GCC unroll 1") for (size_t j = 0; j < (columns); j++) tile[i][j] =       \
+          _Pragma("GCC unroll 1") for (size_t j = 0; j < TILE_ROWS; j++) tile[i][j] =       \
               fused(a[k + i * tiling.a_step], b[k + j], tile[i][j]);                        \
     for (size_t i = 0; i < TILE_ROWS; i++)                                                  \
-      for (size_t j = 0; j < (columns); j++)                                                \
+      for (size_t j = 0; j < TILE_ROWS; j++)                                                \
         sums[i * tiling.sum_step + j] = tile[i][j];                                         \
   }
-TILE(add_narrow_tile, float_word, 4, fmaf)
-TILE(add_double_tile, double, 4, fma)
+// NOLINTEND(bugprone-macro-parentheses)
+TILE(add_narrow_tile, float_word, fmaf)
+TILE(add_double_tile, double, fma)
 
 ALWAYS_INLINE chunk_t fused_chunk(chunk_t a, chunk_t b, chunk_t c) {
 #ifdef __AVX2__

@@ -5,10 +5,6 @@
 
 enum { RESULT_INDEX = 3 }; // in op_sel, and among the indexed operands
 
-static unsigned bits_of(enum type type) {
-  return is_16_bits(type) ? 16 : 32 * rows_of(type);
-}
-
 struct source emit_modified(struct translation *translation, struct source source, enum type type,
                             struct source_modifiers modifiers) {
   bool constant = source.row == ROW_ZERO && source.scalar == SCALAR_ZERO;
@@ -24,7 +20,7 @@ struct source emit_modified(struct translation *translation, struct source sourc
   } else if (modifiers.high_half) {
     source = emit_value(translation, "v_lshrrev_b32", shift, source, NO_SOURCE);
   }
-  uint64_t sign = 1ULL << (bits_of(type == F16 ? F32 : type) - 1);
+  uint64_t sign = 1ULL << (rows_of(type) == 2 ? 63 : is_16_bits(type) && type != F16 ? 15 : 31);
   if (modifiers.absolute)
     source = emit_value(translation, rows_of(type) == 2 ? "and_b64" : "v_and_b32", source,
                         constant_source(~sign), NO_SOURCE);
@@ -78,7 +74,7 @@ static struct source take_source(struct translation *translation, unsigned opera
   struct field field = take_field(&translation->instruction, index == 0   ? "src0_sel"
                                                              : index == 1 ? "src1_sel"
                                                                           : "");
-  if (field.width == 16 && bits_of(type) == 16)
+  if (field.width == 16 && is_16_bits(type))
     high_half = field.shift;
   else if (field.width < 32)
     source = emit_value(translation, operand->sign_extended ? "signed_field" : "unsigned_field", source,
