@@ -44,6 +44,15 @@ static void a_suite_may_be_any_of_its_tests(G_GNUC_UNUSED void **state) {
   assert_false(tests_differ("Sort.Large", NULL));
 }
 
+static void only_an_installed_package_is_a_framework(G_GNUC_UNUSED void **state) {
+  assert_true(is_framework_script("/usr/lib/python3.11/unittest/case.py"));
+  assert_true(is_framework_script("/usr/lib/python3/dist-packages/pluggy/_hooks.py"));
+  assert_true(is_framework_script("/env/lib/python3.14t/site-packages/_pytest/config/__init__.py"));
+  assert_false(is_framework_script("/project/unittest/test_sort.py"));
+  assert_false(is_framework_script("/home/pluggy/test_sort.py"));
+  assert_false(is_framework_script("/env/lib/python3.12/site-packages/solver/unittest/test_sort.py"));
+}
+
 // The command's last word and the variable after the selection, or NULL if there is none.
 static char *selection(const char *test, const char *output, const char *last_word, const char *variable) {
   struct outcomes *ran = outcomes_new();
@@ -68,6 +77,7 @@ static void a_selection_never_widens_the_users_own(G_GNUC_UNUSED void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(printed_names_belong_to_their_test),
                                      cmocka_unit_test(a_suite_may_be_any_of_its_tests),
+                                     cmocka_unit_test(only_an_installed_package_is_a_framework),
                                      cmocka_unit_test(a_selection_never_widens_the_users_own)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

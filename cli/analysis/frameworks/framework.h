@@ -8,7 +8,7 @@
 struct framework {
   // Its own code.
   const char *namespace;       // as in "testing::"
-  const char *const *packages; // the folders of its Python packages, as in "/_pytest/", up to a NULL
+  const char *const *packages; // its Python packages, as in "_pytest", up to a NULL
 
   // Compiled tests.
   const char *mark; // text that a binary holds if it has the framework or tests of it, stripped or not

@@ -83,7 +83,7 @@ static bool select_test(const char *test, G_GNUC_UNUSED char **instances, const 
 }
 
 const struct framework pytest = {
-    .packages = (const char *const[]){"/_pytest/", "/pluggy/", NULL},
+    .packages = (const char *const[]){"_pytest", "pluggy", NULL},
     .test_of_script = test_of_script,
     .is_instance = is_instance,
     .read_line = read_line,

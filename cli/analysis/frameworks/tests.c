@@ -1,6 +1,7 @@
 #include "cli/analysis/frameworks/tests.h"
 
 #include "cli/analysis/frameworks/frameworks.h"
+#include "cli/text.h"
 
 #include <string.h>
 
@@ -115,11 +116,17 @@ bool is_framework_function(const char *function) {
   return false;
 }
 
+// The package of the standard library or of site-packages that holds a file, interned; NULL if none does.
+static const char *installed_package(const char *path) {
+  g_auto(GStrv) found = match("^.*/(?:lib(?:64)?/python3\\.\\d+t?|(?:site|dist)-packages)/([^/]+)/", path);
+  return found ? intern(found[1]) : NULL;
+}
+
 bool is_framework_script(const char *path) {
-  for (size_t i = 0; path && i < FRAMEWORK_COUNT; i++)
-    for (const char *const *package = frameworks[i]->packages; package && *package; package++)
-      if (strstr(path, *package))
-        return true;
+  const char *package = path ? installed_package(path) : NULL;
+  for (size_t i = 0; package && i < FRAMEWORK_COUNT; i++)
+    if (frameworks[i]->packages && g_strv_contains(frameworks[i]->packages, package))
+      return true;
   return false;
 }
 

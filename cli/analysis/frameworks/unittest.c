@@ -109,7 +109,7 @@ static bool read_line(struct outcomes *outcomes, void *state, const char *line) 
 }
 
 const struct framework unittest = {
-    .packages = (const char *const[]){"/unittest/", NULL},
+    .packages = (const char *const[]){"unittest", NULL},
     .test_of_script = test_of_script,
     .is_instance = is_instance,
     .read_line = read_line,
