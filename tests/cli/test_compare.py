@@ -46,6 +46,7 @@ def test_a_command_that_never_calls_hip_has_no_verdict():
     assert "no HIP call" in result.stderr
 
 
+@slow
 @pytest.mark.parametrize("option", ["--gtest_color=yes", "--gtest_brief=1", "--gtest_print_time=0"])
 def test_googletest_output_options(option):
     result = hiperr("compare", "--", *on("7", "kernels/out_of_memory", option))
@@ -175,6 +176,7 @@ def test_a_timeout_is_a_difference_and_ends_the_process_group(tmp_path):
         wait_until_gone(int(pid))
 
 
+@slow
 def test_two_timeouts_are_no_verdict():
     result = hiperr("compare", "--timeout", 3, "--", *after_hip("sleep 100"))
     assert result.returncode == 125

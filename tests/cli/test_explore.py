@@ -4,7 +4,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 import pytest
-from support.harness import REFERENCES, SOURCE, hiperr, on, shell_words
+from support.harness import REFERENCES, SOURCE, hiperr, on, shell_words, slow
 from support.programs import allocations, ctest_project, marked_line
 from support.reports import read_report
 
@@ -59,7 +59,9 @@ def test_it_finds_unaided_what_a_smaller_card_shows(runtime, tmp_path):
     assert result.stdout.count("[  PASSED  ]") == 1
 
 
-@pytest.mark.parametrize("driver", ["none", "shell", "pipeline", "ctest", "make"])
+@pytest.mark.parametrize(
+    "driver", ["none", "pipeline", "ctest", *(pytest.param(each, marks=slow) for each in ("shell", "make"))]
+)
 def test_a_crash_fails_the_gate_and_can_be_repeated(driver, tmp_path):
     suite = on("7", "kernels/small_card", "--gtest_filter=Workspace.*", "--crash")
     drivers = {

@@ -39,7 +39,7 @@ def readers(*command, **settings):
     return counts
 
 
-@pytest.mark.parametrize(("compiler", "flags"), [*BUILDS[:3], ("g++", WITH_SYMBOLS)])
+@pytest.mark.parametrize(("compiler", "flags"), [*BUILDS[:3], pytest.param("g++", WITH_SYMBOLS, marks=slow)])
 def test_googletest(compiler, flags):
     assert readers(program("googletest", compiler, flags)) == GOOGLETEST | OUTSIDE_BODIES
 
@@ -49,6 +49,7 @@ def test_googletest_without_rtti_is_named_by_its_symbols():
     assert readers(program("googletest", flags="-O2 -fno-rtti")) == GOOGLETEST | {None: 5}
 
 
+@slow
 def test_the_callers_that_are_shown_end_at_the_framework():
     process, _ = watch("run", [program("googletest", "g++", WITH_SYMBOLS), "--gtest_filter=InSetUp.*"])
     assert " in InSetUp::SetUp\n" in process.stderr

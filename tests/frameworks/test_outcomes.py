@@ -45,7 +45,7 @@ def test_a_skip_that_googletest_only_counts_is_a_difference():
     assert re.search("differs: .*skipped", process.stderr)
 
 
-@pytest.mark.parametrize("options", [[], ["--success"]])
+@pytest.mark.parametrize("options", [[], pytest.param(["--success"], marks=harness.slow)])
 @pytest.mark.parametrize("framework", ["catch2-2", CATCH2_3])
 def test_catch2(framework, options):
     long = "sorts keys, in/out of place: a title that is too long to fit on one line of the console reporter"
@@ -53,7 +53,7 @@ def test_catch2(framework, options):
     assert broken_tests(program(framework), *options) == sorted(TITLES + own)
 
 
-@pytest.mark.parametrize("options", [[], ["--force-colors", "--success"]])
+@pytest.mark.parametrize("options", [[], pytest.param(["--force-colors", "--success"], marks=harness.slow)])
 def test_doctest(options):
     own = ["Plain", "each type<float>", "each type<int>", "sorts keys, in/out of place"]
     assert broken_tests(program("doctest"), *options) == sorted(TITLES + own)
@@ -68,7 +68,8 @@ def test_pytest(options):
     assert [name.partition("cases.py::")[2] for name in found] == tests
 
 
-@pytest.mark.parametrize("options", [[], pytest.param(["-v", "-rN"], marks=harness.slow)])
+@pytest.mark.parametrize("options", [[], ["-v", "-rN"]])
+@harness.slow
 def test_pytest_with_workers(options):
     """The workers are started anew, and so run on the installed HIP."""
     process = harness.hiperr("compare", "--soft-gpu", "--", *PYTEST, "-n2", *options, "cases.py", cwd=HERE)
@@ -92,7 +93,15 @@ CHOOSERS = {
 }
 
 
-@pytest.mark.parametrize("framework", [CATCH2_3 if name == "catch2-3" else name for name in CHOOSERS])
+@pytest.mark.parametrize(
+    "framework",
+    [
+        "googletest",
+        "doctest",
+        *(pytest.param(name, marks=harness.slow) for name in ("catch2-2", "pytest", "unittest")),
+        pytest.param("catch2-3", marks=[harness.slow, harness.needs_micromamba]),
+    ],
+)
 def test_unnamed_tests_are_counted_and_none_at_all_is_no_verdict(framework):
     process, _ = watch("compare", CHOOSERS[framework]("where"), cwd=HERE)
     assert process.returncode == 0
