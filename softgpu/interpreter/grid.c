@@ -22,7 +22,7 @@ enum {
 };
 
 struct grid { // NOLINT(clang-analyzer-optin.performance.Padding): what threads write has its own cache line
-  struct kernel kernel;
+  struct dispatched_kernel kernel;
   struct grid_shared shared;
   struct kernel_fault fault;
   atomic_bool faulted;

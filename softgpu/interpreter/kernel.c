@@ -32,7 +32,7 @@ static uint32_t divided_up(uint64_t value, uint32_t divisor) {
 }
 
 // Ten bits for each dimension. Those that the kernel does not ask for are 0, and it relies on that.
-static void fill_item_ids(const struct kernel *kernel, uint32_t *ids, const uint32_t size[3]) {
+static void fill_item_ids(const struct dispatched_kernel *kernel, uint32_t *ids, const uint32_t size[3]) {
   const uint32_t wanted = low_bits(UINT32_MAX, 10 + 10 * LESSER(kernel->system_scalars >> 11 & 3, 2));
   for (uint32_t z = 0; z < size[2]; z++)
     for (uint32_t y = 0; y < size[1]; y++)
@@ -40,7 +40,7 @@ static void fill_item_ids(const struct kernel *kernel, uint32_t *ids, const uint
         *ids++ = (x | y << 10 | z << 20) & wanted;
 }
 
-static void fill_user_scalars(struct kernel *kernel, const struct descriptor *descriptor) {
+static void fill_user_scalars(struct dispatched_kernel *kernel, const struct descriptor *descriptor) {
   const struct {
     unsigned count;
     uint64_t values[2];
@@ -62,7 +62,7 @@ static void fill_user_scalars(struct kernel *kernel, const struct descriptor *de
            descriptor->preloaded_count * sizeof *next);
 }
 
-static const char *read_sizes(struct kernel *kernel) {
+static const char *read_sizes(struct dispatched_kernel *kernel) {
   const struct dispatch_packet *packet = &kernel->packet;
   uint32_t size[3];
   uint64_t items = 1, count = 1;
@@ -81,7 +81,7 @@ static const char *read_sizes(struct kernel *kernel) {
   return NULL;
 }
 
-static const char *read_memory_sizes(struct kernel *kernel, const struct descriptor *descriptor) {
+static const char *read_memory_sizes(struct dispatched_kernel *kernel, const struct descriptor *descriptor) {
   kernel->lds_size = GREATER(kernel->packet.group_segment_size, descriptor->group_segment_size);
   uint32_t scratch = GREATER(kernel->packet.private_segment_size, descriptor->private_segment_size);
   if (kernel->lds_size > MAX_LDS_SIZE)
@@ -94,7 +94,7 @@ static const char *read_memory_sizes(struct kernel *kernel, const struct descrip
   return NULL;
 }
 
-static const char *read_descriptor(struct kernel *kernel, struct descriptor *descriptor) {
+static const char *read_descriptor(struct dispatched_kernel *kernel, struct descriptor *descriptor) {
   const struct decoded_code *code = kernel->launch.code;
   uint64_t offset = code ? kernel->packet.kernel_object - (uintptr_t)code->image : 0;
   if (!code || offset > code->size || code->size - offset < sizeof *descriptor)
@@ -115,8 +115,8 @@ static const char *read_descriptor(struct kernel *kernel, struct descriptor *des
   return reason ? reason : read_sizes(kernel);
 }
 
-struct refusal kernel_prepare(struct kernel *kernel, const struct launch *launch) {
-  *kernel = (struct kernel){.launch = *launch};
+struct refusal kernel_prepare(struct dispatched_kernel *kernel, const struct launch *launch) {
+  *kernel = (struct dispatched_kernel){.launch = *launch};
   memcpy(&kernel->packet, launch->packet, sizeof kernel->packet);
   kernel->launch.packet = &kernel->packet;
 
@@ -133,7 +133,7 @@ struct refusal kernel_prepare(struct kernel *kernel, const struct launch *launch
   return (struct refusal){KERNEL_FAULT_NOT_BUILT, reason};
 }
 
-static void set_scalars(const struct kernel *kernel, struct wave *wave) {
+static void set_scalars(const struct dispatched_kernel *kernel, struct wave *wave) {
   const uint32_t wanted = kernel->system_scalars;
   memcpy(wave->scalars, kernel->user_scalars, sizeof kernel->user_scalars);
   uint32_t *next = &wave->scalars[wanted >> 1 & 31];
@@ -147,7 +147,7 @@ static void set_scalars(const struct kernel *kernel, struct wave *wave) {
 }
 
 // RDNA2 has a register for each dimension.
-static void set_item_ids(const struct kernel *kernel, struct wave *wave, const uint32_t *ids) {
+static void set_item_ids(const struct dispatched_kernel *kernel, struct wave *wave, const uint32_t *ids) {
   enum { HALF = LANES / 2 };
   if (kernel->architecture == RDNA2) {
     for (unsigned dimension = 0; dimension <= LESSER(kernel->system_scalars >> 11 & 3, 2); dimension++)
@@ -160,7 +160,7 @@ static void set_item_ids(const struct kernel *kernel, struct wave *wave, const u
     memcpy(wave->rows[ROW_V0] + HALF, ids + HALF, HALF * sizeof *ids);
 }
 
-void kernel_start_waves(const struct kernel *kernel, struct group_shared *group) {
+void kernel_start_waves(const struct dispatched_kernel *kernel, struct group_shared *group) {
   const struct dispatch_packet *packet = &kernel->packet;
   uint32_t items = 1;
   bool whole = true;

@@ -12,7 +12,7 @@ struct dispatch_packet {
   uint64_t kernel_object, kernarg_address, reserved_too, completion_signal;
 };
 
-struct kernel {
+struct dispatched_kernel {
   struct launch launch;
   struct dispatch_packet packet;
   uint64_t workgroup_count;
@@ -32,7 +32,7 @@ struct refusal {
 };
 
 // The kernel must not move afterwards.
-struct refusal kernel_prepare(struct kernel *kernel, const struct launch *launch);
+struct refusal kernel_prepare(struct dispatched_kernel *kernel, const struct launch *launch);
 
 // From a group's id, sets its shape, its number of waves and their registers.
-void kernel_start_waves(const struct kernel *kernel, struct group_shared *group);
+void kernel_start_waves(const struct dispatched_kernel *kernel, struct group_shared *group);

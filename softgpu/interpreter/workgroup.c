@@ -36,7 +36,7 @@ static struct workgroup *find_memory(size_t size) {
 }
 
 static void prepare_wave(struct workgroup *workgroup, unsigned number) {
-  const struct kernel *kernel = workgroup->kernel;
+  const struct dispatched_kernel *kernel = workgroup->kernel;
   struct group_shared *group = &workgroup->shared;
   struct wave *wave = &workgroup->waves[number];
   memset(wave, 0, offsetof(struct wave, rows[ROW_LANE_OFFSETS]));
@@ -51,7 +51,7 @@ static void prepare_wave(struct workgroup *workgroup, unsigned number) {
 }
 
 // After the waves come the LDS, their scratch memory, and the log of the LDS.
-struct workgroup *workgroup_acquire(const struct kernel *kernel, struct grid_shared *grid) {
+struct workgroup *workgroup_acquire(const struct dispatched_kernel *kernel, struct grid_shared *grid) {
   const uint32_t lds_granted = (kernel->lds_size + LDS_GRANULE - 1) / LDS_GRANULE * LDS_GRANULE;
   const bool can_race = kernel->launch.checks_races && kernel->lds_size && kernel->wave_count > 1;
   const size_t size = sizeof(struct workgroup) + lds_granted +
@@ -98,7 +98,7 @@ static enum progress add_instruction_to_fault(struct wave *wave) {
   return WORKGROUP_FAULTED;
 }
 
-static void find_id(const struct kernel *kernel, uint64_t index, uint32_t id[3]) {
+static void find_id(const struct dispatched_kernel *kernel, uint64_t index, uint32_t id[3]) {
   const uint64_t row = index / kernel->workgroups[0];
   id[0] = index % kernel->workgroups[0];
   id[1] = row % kernel->workgroups[1];
@@ -106,7 +106,7 @@ static void find_id(const struct kernel *kernel, uint64_t index, uint32_t id[3])
 }
 
 static bool start(struct workgroup *workgroup) {
-  const struct kernel *kernel = workgroup->kernel;
+  const struct dispatched_kernel *kernel = workgroup->kernel;
   struct group_shared *group = &workgroup->shared;
   find_id(kernel, workgroup->index, group->id);
   kernel_start_waves(kernel, group);

@@ -8,13 +8,13 @@ struct workgroup {
   uint64_t index, end;    // it runs the workgroups from index to before end
   uint32_t at_barrier;    // a bit for each wave
   size_t capacity;
-  const struct kernel *kernel;
+  const struct dispatched_kernel *kernel;
   struct group_shared shared; // no wave is ready before it starts
   struct wave waves[];
 };
 
 // NULL if the host is out of memory.
-struct workgroup *workgroup_acquire(const struct kernel *kernel, struct grid_shared *grid);
+struct workgroup *workgroup_acquire(const struct dispatched_kernel *kernel, struct grid_shared *grid);
 void workgroup_release(struct workgroup *workgroup);
 
 enum progress {

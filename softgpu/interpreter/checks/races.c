@@ -22,7 +22,7 @@ struct conflict {
 };
 
 // A search from the newest entry back to the oldest.
-struct search {
+struct log_search {
   struct group_shared *group;
   struct lds_log *log;
   const struct log_entry *newest;
@@ -54,7 +54,7 @@ static bool is_poll(const struct group_shared *group, const struct log_entry *en
   return has_polls(group) && set_has(group->grid->polls, entry->site, false);
 }
 
-static void ask_about_bytes(struct search *search) {
+static void ask_about_bytes(struct log_search *search) {
   struct lds_log *log = search->log;
   const struct entry_details *details = &log->details[(log->count - 1) % LOG_LENGTH];
   const uint8_t *lds = (const uint8_t *)search->group->lds;
@@ -66,7 +66,7 @@ static void ask_about_bytes(struct search *search) {
   }
 }
 
-static void follow_synchronization(struct search *search, uint64_t index) {
+static void follow_synchronization(struct log_search *search, uint64_t index) {
   const struct log_entry *entry = &search->log->entries[index % LOG_LENGTH];
   const struct entry_details *details = &search->log->details[index % LOG_LENGTH];
   uint8_t *acquired = search->log->acquired;
@@ -97,7 +97,7 @@ static bool kinds_may_race(enum access_kind a, enum access_kind b) {
   return lower < ATOMIC && !(lower == PLAIN_READ && higher == COMPARE_AND_SWAP);
 }
 
-static bool may_race(const struct search *search, const struct log_entry *entry) {
+static bool may_race(const struct log_search *search, const struct log_entry *entry) {
   if (search->ordered_waves >> entry->wave & 1 || entry->is_tentative ||
       !kinds_may_race(entry->kind, search->newest->kind))
     return false;
@@ -105,7 +105,7 @@ static bool may_race(const struct search *search, const struct log_entry *entry)
 }
 
 // Takes the values of the bytes back to before the entry. Gives whether it conflicts.
-static bool compare_with(struct search *search, uint64_t index) {
+static bool compare_with(struct log_search *search, uint64_t index) {
   const struct log_entry *entry = &search->log->entries[index % LOG_LENGTH];
   const struct entry_details *details = &search->log->details[index % LOG_LENGTH];
   const bool writes = entry->kind != PLAIN_READ, is_ordered = search->ordered_waves >> entry->wave & 1;
@@ -136,7 +136,7 @@ static bool compare_with(struct search *search, uint64_t index) {
 static bool find_conflict(struct group_shared *group, enum direction direction, struct conflict *conflict) {
   struct lds_log *log = group->lds_log;
   const struct log_entry *newest = &log->entries[(log->count - 1) % LOG_LENGTH];
-  struct search search = {group, log, newest, direction, .ordered_waves = 1U << newest->wave};
+  struct log_search search = {group, log, newest, direction, .ordered_waves = 1U << newest->wave};
   const bool skips_reads = direction == READ && !has_polls(group);
   bool found = false;
   ask_about_bytes(&search);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static bool read_size(const char *word, struct transfer *transfer) {
+static bool read_size(const char *word, struct register_transfer *transfer) {
   static const char cdna_names[][2][9] = {{"byte", "b8"},      {"ubyte", "u8"},     {"sbyte", "i8"},
                                           {"short", "b16"},    {"ushort", "u16"},   {"sshort", "i16"},
                                           {"dword", "b32"},    {"dwordx2", "b64"},  {"dwordx3", "b96"},
@@ -18,7 +18,7 @@ static bool read_size(const char *word, struct transfer *transfer) {
   return transfer->size && !*end;
 }
 
-bool read_transfer(const char *words, struct transfer *transfer) {
+bool read_transfer(const char *words, struct register_transfer *transfer) {
   for (size_t length; *words; words += length + (words[length] == '_')) {
     char word[16] = "";
     length = strcspn(words, "_");
@@ -46,7 +46,7 @@ bool take_cache_policy(struct instruction *instruction) {
   return take_modifier(instruction, "glc") || take_modifier(instruction, "sc0");
 }
 
-static struct step *emit_at(struct translation *translation, handler *run, const struct place *place,
+static struct step *emit_at(struct translation *translation, handler *run, const struct addressing *place,
                             unsigned size) {
   struct step *step = emit(translation, run);
   memcpy(step->sources, place->sources, sizeof step->sources);
@@ -55,7 +55,7 @@ static struct step *emit_at(struct translation *translation, handler *run, const
   return step;
 }
 
-struct step *emit_access(struct translation *translation, handler *run, const struct place *place,
+struct step *emit_access(struct translation *translation, handler *run, const struct addressing *place,
                          unsigned row, unsigned size, enum access_kind kind) {
   const bool is_watched = translation->checks_races && (place->space == LDS || place->space == FLAT);
   if (is_watched)
@@ -69,8 +69,8 @@ struct step *emit_access(struct translation *translation, handler *run, const st
   return step;
 }
 
-static void emit_whole(struct translation *translation, const struct place *place, struct transfer transfer,
-                       unsigned row) {
+static void emit_whole(struct translation *translation, const struct addressing *place,
+                       struct register_transfer transfer, unsigned row) {
   static const char *const tables[] = {[GLOBAL] = "flat_transfers",
                                        [FLAT] = "flat_transfers",
                                        [LDS] = "lds_transfers",
@@ -92,8 +92,8 @@ static void emit_loaded_half(struct translation *translation, unsigned row, stru
     emit_named(translation, "v_and_b32", row, constant_source(UINT16_MAX), value, NO_SOURCE);
 }
 
-void emit_transfer(struct translation *translation, const struct place *place, struct transfer transfer,
-                   unsigned row) {
+void emit_transfer(struct translation *translation, const struct addressing *place,
+                   struct register_transfer transfer, unsigned row) {
   if (transfer.direction == WRITE) {
     if (transfer.high)
       row = emit_value(translation, "v_lshrrev_b32", constant_source(16), row_source(row), NO_SOURCE).row;
@@ -109,7 +109,7 @@ void emit_transfer(struct translation *translation, const struct place *place, s
     emit_loaded_half(translation, row, row_source(loaded), transfer.high);
 }
 
-struct place emit_lds_row(struct translation *translation, int64_t displacement) {
+struct addressing emit_lds_row(struct translation *translation, int64_t displacement) {
   const struct source offsets = emit_value(translation, "v_mad_u32_u16", scalar_source(SCALAR_M0),
                                            constant_source(1), row_source(ROW_LANE_OFFSETS));
   return lds_place(offsets.row, displacement);

@@ -36,18 +36,18 @@ ALWAYS_INLINE uint32_t lds_offset(const struct wave *wave, const struct step *st
   return wave->rows[step->sources[0].row][lane] + step->access.displacement;
 }
 
-struct place {
+struct addressing {
   enum space space;
   struct source sources[3];
   int32_t displacement;
 };
 
-static inline struct place lds_place(unsigned row, int64_t displacement) {
-  return (struct place){LDS, {row_source(row), NO_SOURCE, NO_SOURCE}, (int32_t)displacement};
+static inline struct addressing lds_place(unsigned row, int64_t displacement) {
+  return (struct addressing){LDS, {row_source(row), NO_SOURCE, NO_SOURCE}, (int32_t)displacement};
 }
 
 // What an instruction moves between a register and memory.
-struct transfer {
+struct register_transfer {
   enum direction direction;
   unsigned size;
   bool is_signed;
@@ -56,22 +56,22 @@ struct transfer {
   bool to_lds;     // what is loaded goes to the LDS, and to no register
 };
 
-static inline unsigned rows_of_transfer(struct transfer transfer) {
+static inline unsigned rows_of_transfer(struct register_transfer transfer) {
   return (transfer.size + 3) / 4;
 }
 
 // Reads the end of a name, such as "ubyte_d16_hi" or "d16_hi_u8", into the transfer.
-bool read_transfer(const char *words, struct transfer *transfer);
+bool read_transfer(const char *words, struct register_transfer *transfer);
 
 // Takes the modifiers that tell the caches what to do. Gives whether they ask an atomic for the old value.
 bool take_cache_policy(struct instruction *instruction);
 
 // The step of an access, and where races are looked for, those that log and check it. Gives its own.
-struct step *emit_access(struct translation *translation, handler *run, const struct place *place,
+struct step *emit_access(struct translation *translation, handler *run, const struct addressing *place,
                          unsigned row, unsigned size, enum access_kind kind);
 
-void emit_transfer(struct translation *translation, const struct place *place, struct transfer transfer,
-                   unsigned row);
+void emit_transfer(struct translation *translation, const struct addressing *place,
+                   struct register_transfer transfer, unsigned row);
 
 // The LDS offsets from the low half of M0 on, four bytes for each lane.
-struct place emit_lds_row(struct translation *translation, int64_t displacement);
+struct addressing emit_lds_row(struct translation *translation, int64_t displacement);

@@ -194,8 +194,8 @@ static enum stop update_flat(struct wave *wave, const struct step *step) {
   return next_step(wave, step);
 }
 
-void emit_atomic(struct translation *translation, struct atomic atomic, struct place place, unsigned result,
-                 unsigned first_operand, unsigned second_operand) {
+void emit_atomic(struct translation *translation, struct atomic atomic, struct addressing place,
+                 unsigned result, unsigned first_operand, unsigned second_operand) {
   handler *run = place.space != LDS                               ? update_flat
                  : atomic.rows == 2                               ? update_lds_64
                  : operations[atomic.operation].of_32_bits == add ? add_in_lds

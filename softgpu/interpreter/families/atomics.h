@@ -13,5 +13,5 @@ struct atomic {
 struct atomic atomic_named(const char *name);
 
 // The old values go to the rows of the result, which may be ROW_DISCARDED. The place is in LDS or flat.
-void emit_atomic(struct translation *translation, struct atomic atomic, struct place place, unsigned result,
-                 unsigned first_operand, unsigned second_operand);
+void emit_atomic(struct translation *translation, struct atomic atomic, struct addressing place,
+                 unsigned result, unsigned first_operand, unsigned second_operand);

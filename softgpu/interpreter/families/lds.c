@@ -4,14 +4,14 @@
 #include <stdio.h>
 
 static bool translate_single(struct translation *translation, const struct opcode *opcode) {
-  struct transfer transfer = {.direction = opcode->traits};
+  struct register_transfer transfer = {.direction = opcode->traits};
   if (!read_transfer(name_after(translation, opcode), &transfer))
     return false;
   const bool reads = transfer.direction == READ;
   const int64_t displacement = take_number(&translation->instruction, "offset", 0);
-  const struct place place = transfer.adds_lane
-                                 ? emit_lds_row(translation, displacement)
-                                 : lds_place(rows_operand(translation, reads, 1), displacement);
+  const struct addressing place = transfer.adds_lane
+                                      ? emit_lds_row(translation, displacement)
+                                      : lds_place(rows_operand(translation, reads, 1), displacement);
   emit_transfer(translation, &place, transfer,
                 rows_operand(translation, !reads && !transfer.adds_lane, rows_of_transfer(transfer)));
   return true;
@@ -21,7 +21,7 @@ OPCODE("ds_write_*", .translate = translate_single, .traits = WRITE);
 
 // Two elements, whose offsets count in as many elements as the parameter says.
 static bool translate_double(struct translation *translation, const struct opcode *opcode) {
-  struct transfer transfer = {.direction = opcode->traits};
+  struct register_transfer transfer = {.direction = opcode->traits};
   if (!read_transfer(name_after(translation, opcode), &transfer))
     return false;
   bool reads = transfer.direction == READ;
@@ -29,8 +29,9 @@ static bool translate_double(struct translation *translation, const struct opcod
   unsigned address = rows_operand(translation, reads, 1);
   unsigned first = reads ? rows_operand(translation, 0, 2 * rows) : rows_operand(translation, 1, rows);
   unsigned second = reads ? first + rows : rows_operand(translation, 2, rows);
-  struct place places[] = {lds_place(address, unit * take_number(&translation->instruction, "offset0", 0)),
-                           lds_place(address, unit * take_number(&translation->instruction, "offset1", 0))};
+  struct addressing places[] = {
+      lds_place(address, unit * take_number(&translation->instruction, "offset0", 0)),
+      lds_place(address, unit * take_number(&translation->instruction, "offset1", 0))};
   if (second == first + rows && places[1].displacement == places[0].displacement + (int32_t)transfer.size) {
     transfer.size *= 2;
     emit_transfer(translation, &places[0], transfer, first);
@@ -59,7 +60,7 @@ static bool translate_atomic(struct translation *translation, const struct opcod
     return false;
   unsigned next = 0;
   const unsigned result = returning ? rows_operand(translation, next++, atomic.rows) : ROW_DISCARDED;
-  const struct place place =
+  const struct addressing place =
       lds_place(rows_operand(translation, next++, 1), take_number(instruction, "offset", 0));
   const unsigned operands[] = {rows_operand(translation, next, atomic.rows),
                                rows_operand(translation, instruction->operand_count - 1, atomic.rows)};

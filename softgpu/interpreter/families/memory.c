@@ -7,11 +7,12 @@ static struct source unless_off(struct translation *translation, unsigned index)
                                                               : source_operand(translation, index, U32);
 }
 
-static struct place take_place(struct translation *translation, enum space space, unsigned address_index) {
+static struct addressing take_place(struct translation *translation, enum space space,
+                                    unsigned address_index) {
   struct instruction *instruction = &translation->instruction;
-  struct place place = {space,
-                        {unless_off(translation, address_index), NO_SOURCE, NO_SOURCE},
-                        (int32_t)take_number(instruction, "offset", 0)};
+  struct addressing place = {space,
+                             {unless_off(translation, address_index), NO_SOURCE, NO_SOURCE},
+                             (int32_t)take_number(instruction, "offset", 0)};
   take_cache_policy(instruction);
   if (space != FLAT)
     place.sources[1] = unless_off(translation, instruction->operand_count - 1);
@@ -28,19 +29,20 @@ static struct place take_place(struct translation *translation, enum space space
 }
 
 // Each lane's value takes a word of the LDS. Only some releases of LLVM name a register for it.
-static void emit_load_to_lds(struct translation *translation, enum space space, struct transfer transfer) {
-  const struct place place =
+static void emit_load_to_lds(struct translation *translation, enum space space,
+                             struct register_transfer transfer) {
+  const struct addressing place =
       take_place(translation, space, translation->instruction.operand_count - (space == BUFFER ? 3 : 2));
   const unsigned loaded = temporary_rows(translation, 1);
   emit_transfer(translation, &place, transfer, loaded);
-  const struct place row = emit_lds_row(translation, place.displacement);
-  emit_transfer(translation, &row, (struct transfer){.direction = WRITE, .size = 4}, loaded);
+  const struct addressing row = emit_lds_row(translation, place.displacement);
+  emit_transfer(translation, &row, (struct register_transfer){.direction = WRITE, .size = 4}, loaded);
   translation->refused |= transfer.size > 4 || transfer.direction != READ;
 }
 
 // These have only data and a base.
-static void emit_transfer_by_lane(struct translation *translation, struct transfer transfer) {
-  const struct place place = {
+static void emit_transfer_by_lane(struct translation *translation, struct register_transfer transfer) {
+  const struct addressing place = {
       GLOBAL,
       {row_source(ROW_LANE_OFFSETS), scalar_source(scalars_operand(translation, 1, 2)), NO_SOURCE},
       (int32_t)take_number(&translation->instruction, "offset", 0)};
@@ -50,8 +52,8 @@ static void emit_transfer_by_lane(struct translation *translation, struct transf
 
 static bool translate_transfer(struct translation *translation, const struct opcode *opcode) {
   const enum space space = opcode->parameter;
-  struct transfer transfer = {.direction = opcode->traits,
-                              .to_lds = take_modifier(&translation->instruction, "lds")};
+  struct register_transfer transfer = {.direction = opcode->traits,
+                                       .to_lds = take_modifier(&translation->instruction, "lds")};
   if (!read_transfer(name_after(translation, opcode), &transfer))
     return false;
   translation->load_pending |= transfer.direction == READ && space <= FLAT;
@@ -61,7 +63,7 @@ static bool translate_transfer(struct translation *translation, const struct opc
     emit_transfer_by_lane(translation, transfer);
   } else {
     const bool data_first = transfer.direction == READ || space == BUFFER;
-    const struct place place = take_place(translation, space, data_first);
+    const struct addressing place = take_place(translation, space, data_first);
     emit_transfer(translation, &place, transfer,
                   rows_operand(translation, !data_first, rows_of_transfer(transfer)));
   }
@@ -80,12 +82,12 @@ TRANSFERS("buffer", BUFFER);
 static void emit_buffer_atomic(struct translation *translation, struct atomic atomic, bool returns) {
   const unsigned data = rows_operand(translation, 0, atomic.rows << atomic.compares);
   const unsigned addresses = temporary_rows(translation, 2), old = temporary_rows(translation, 2);
-  const struct place place = take_place(translation, BUFFER, 1);
+  const struct addressing place = take_place(translation, BUFFER, 1);
   emit_access(translation, opcode_named("buffer_addresses")->run, &place, addresses, 4 * atomic.rows, ATOMIC)
       ->flag_out = SCALAR_TEMPORARY;
   emit_lanes_begin(translation, scalar_source(SCALAR_TEMPORARY));
   emit_atomic(translation, atomic,
-              (struct place){GLOBAL, {row_source(addresses), row_source(addresses + 1)}, 0}, old, data,
+              (struct addressing){GLOBAL, {row_source(addresses), row_source(addresses + 1)}, 0}, old, data,
               atomic.compares ? data + atomic.rows : data);
   emit_lanes_end(translation);
   for (unsigned i = 0; returns && i < atomic.rows; i++)

@@ -58,7 +58,7 @@ static enum stop load_from_buffer(struct wave *wave, const struct step *step) {
 
 static bool translate_transfer(struct translation *translation, const struct opcode *opcode) {
   static handler *const loads[] = {load_4, load_8, load_16, load_32, load_64};
-  struct transfer transfer = {0};
+  struct register_transfer transfer = {0};
   if (!read_transfer(name_after(translation, opcode), &transfer) || transfer.size < 4 || transfer.size == 12)
     return false;
   struct source offset = source_operand(translation, 2, U32);
