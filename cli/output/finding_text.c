@@ -42,14 +42,14 @@ static void add_label(GString *text, const struct label *label, struct widths wi
     g_string_append_printf(context, "%s%s", owner ? ", " : "", label->remark);
   add_line(text, "  %-*s  %-*s %s", widths.action, label->action, widths.place, call->place, context->str);
 
-  if (label->is_brief)
+  if (label->callers == NO_CALLER)
     return;
   if (site->test_type)
     add_line(text, "    where TypeParam = %s", site->test_type);
   if (call != site->frames && site->frames->owner != FRAME_OF_BINDING)
     add_frame(text, "through", site->frames);
   g_autoptr(GPtrArray) callers = telling_callers(site);
-  for (guint i = 0; i < callers->len; i++)
+  for (guint i = 0; i < (label->callers == ONE_CALLER ? MIN(callers->len, 1) : callers->len); i++)
     add_frame(text, "called from", callers->pdata[i]);
 }
 

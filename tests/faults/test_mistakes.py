@@ -199,8 +199,9 @@ def test_a_fault_in_sarif_junit_a_baseline_and_a_suppression(tmp_path):
     assert (process.returncode, document["findings"], document["suppressed"]) == (3, [], 1)
 
 
-@pytest.mark.parametrize("runtime", [pytest.param("5", marks=harness.slow), "6", "7"])
+@pytest.mark.parametrize("runtime", harness.REFERENCES)
 def test_a_fault_in_a_graph_that_python_replays_names_the_replay(runtime):
+    """HIP 5.2 does not capture the launch of a module's kernel, but runs it at once."""
     command = [sys.executable, HERE / "replay.py", harness.BUILD / "tests/faults/module.hsaco"]
     fault = only_finding(*watch("run", command, *GATE, runtime=runtime), "fault")
     assert (fault["kernel"], related(fault, "access")) == ("scatter", [at("scatter", MODULE)])
@@ -253,6 +254,24 @@ def test_a_library_for_another_card_is_named_with_its_targets(runtime):
     [gap] = document["gaps"]
     assert (process.returncode, gap["cause"], document["findings"]) == (125, "no-code", [])
     assert "gfx908" in gap["message"] and "gfx90a" in gap["message"]
+
+
+@harness.slow
+@pytest.mark.parametrize("runtime", harness.REFERENCES)
+def test_on_a_chosen_card_its_launch_is_named_too(runtime):
+    """HIP 6 refuses the launch, and HIP 7 crashes in it."""
+    code = f"import ctypes; ctypes.CDLL('{harness.BUILD}/tests/faults/libother_card.so').launch_scatter(None)"
+    process, document = watch(
+        "run", [sys.executable, "-c", code], runtime=runtime, env={"SOFTHSA_ISA": "gfx90a"}
+    )
+    assert document.causes == ["no-code"]
+    if runtime == "6":
+        [lost] = document["findings"]
+        assert (lost["kernel"], launch_of(lost)) == ("scatter", at("launch", MODULE)) and "gfx908" in lost[
+            "refusal"
+        ]
+    else:
+        assert f"hipLaunchKernel(scatter) at {at('launch', MODULE)} was running" in process.stderr
 
 
 @harness.slow

@@ -58,7 +58,8 @@ static void list_under(struct incident *cause, const struct incident *later) {
                            : intern_printf("then %s failed", later->origin->call);
   const char *remark =
       later->error && later->kind != KIND_FAULT ? intern_printf("with %s", later->error) : NULL;
-  incident_add_label(cause, (struct label){"consequence", action, later->subject, remark, .is_brief = true});
+  incident_add_label(cause,
+                     (struct label){"consequence", action, later->subject, remark, .callers = NO_CALLER});
 }
 
 // The latest first, and a crash before the other incidents of its failure.

@@ -113,8 +113,13 @@ static void note_weak_matches(struct report *report) {
                       count, plural(count)));
 }
 
-static gboolean is_injected(G_GNUC_UNUSED void *key, void *finding, G_GNUC_UNUSED void *context) {
-  return (((const struct finding *)finding)->first.flags & FAILURE_INJECTED) != 0;
+// Explore's own list says on which of its failures the program stops.
+static GPtrArray *list_non_findings(const struct report *report) {
+  GPtrArray *noted = finding_table_sorted(report->noted);
+  for (guint i = noted->len; report->site_results->len && !report->options.explain && i-- > 0;)
+    if (((const struct finding *)noted->pdata[i])->first.flags & FAILURE_INJECTED)
+      g_ptr_array_remove_index(noted, i);
+  return noted;
 }
 
 void report_conclude(struct report *report) {
@@ -124,10 +129,7 @@ void report_conclude(struct report *report) {
         "the command may not use HIP, link its runtime statically, load it with RTLD_DEEPBIND, be setuid, "
         "or start the program without LD_PRELOAD (sudo, env -i, a container, another host)");
   note_weak_matches(report);
-  if (report->site_results->len &&
-      !report->options.explain) // explore's own list says where the program stops
-    g_hash_table_foreach_remove(report->noted, is_injected, NULL);
-  report->non_findings = finding_table_sorted(report->noted);
+  report->non_findings = list_non_findings(report);
   report->gaps = gaps_sorted(report->gap_set);
   report->notes = text_set_sorted(report->note_set);
   report->unused_suppressions = g_ptr_array_new();

@@ -44,6 +44,21 @@ static const char *runtime_of(const struct record_file *file) {
   return first->type == RECORD_PROCESS ? first->text[PROCESS_RUNTIME] : NULL;
 }
 
+static const char *missing_code_of(const struct record_file *file, const struct record_failure *failure) {
+  enum { INVALID_DEVICE_FUNCTION = 98, NO_BINARY_FOR_GPU = 209 };
+  if (!(failure->flags & FAILURE_LAUNCH) ||
+      (failure->error != INVALID_DEVICE_FUNCTION && failure->error != NO_BINARY_FOR_GPU))
+    return NULL;
+  for (guint i = 0; i < file->entries->len; i++) {
+    const struct entry *entry = &g_array_index(file->entries, struct entry, i);
+    if (entry->type == RECORD_NOTE && g_str_equal(entry->text[NOTE_CAUSE], CAUSE_NO_CODE))
+      return intern(entry->text[NOTE_SENTENCE]);
+  }
+  return failure->error == NO_BINARY_FOR_GPU
+             ? "the kernel has no code for this GPU; hiperr doctor lists its targets"
+             : NULL;
+}
+
 static void explain(const struct judge *judge, struct history *history, const char *line) {
   if (judge->explains)
     history->explanation = intern_printf("%s%s\n", or_empty(history->explanation), line);
@@ -68,6 +83,7 @@ static struct incident new_incident(const struct judge *judge, const struct hist
                                   .runtime = runtime_of(judge->file),
                                   .replaced_by = kind == KIND_LEAK ? history->replaced_by : NULL,
                                   .unknown = unknown,
+                                  .missing_code = missing_code_of(judge->file, failure->failure),
                                   .capture = judge_site(judge, failure->failure->capture_site, ERROR_NONE),
                                   .refusal = record_file_refusal(judge->file, failure),
                                   .calls_later = read ? read->step->calls_later : 0});

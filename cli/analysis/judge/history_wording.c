@@ -151,8 +151,8 @@ static void label_reader(struct incident *incident, uint64_t calls_later) {
 
 void describe_history(struct incident *incident, const struct history_details *details) {
   const struct entry *refusal = details->refusal;
-  incident->refusal =
-      refusal && *refusal->text[REFUSAL_REASON] ? intern(refusal->text[REFUSAL_REASON]) : NULL;
+  incident->refusal = refusal && *refusal->text[REFUSAL_REASON] ? intern(refusal->text[REFUSAL_REASON])
+                                                                : details->missing_code;
   incident_add_label(incident, call_label("capture", "capture begun by", details->capture));
   label_origin(incident, refusal);
   if (incident->reader)

@@ -9,6 +9,7 @@ struct history_details {
   const struct site *unknown;     // of which it could not be told whether the result is used; may be NULL
   const struct site *capture;     // what began the stream capture that the failure is about; may be NULL
   const struct entry *refusal;    // of a launch; may be NULL
+  const char *missing_code;       // for a launch that found no code for its GPU, what the records say of that
   uint64_t calls_later;           // from the origin to the reader; 0 if unknown
 };
 

@@ -28,8 +28,8 @@ struct label {
   const char *role;   // a fixed word for JSON, such as "origin"
   const char *action; // "left by hipMalloc(16 TiB)"
   const struct site *site;
-  const char *remark; // "14 HIP calls later"; may be NULL
-  bool is_brief;      // the text leaves out its callers
+  const char *remark;                                  // "14 HIP calls later"; may be NULL
+  enum { ALL_CALLERS, ONE_CALLER, NO_CALLER } callers; // that the text shows
 };
 
 enum { MAX_LABELS = 12 };

@@ -85,7 +85,7 @@ static void label_suspects(const struct judge *judge, struct incident *incident,
         (struct label){is_certain ? "origin" : "suspect",
                        launch_action(is_certain ? "launched by" : "suspect:", site, kernel, NULL, 0), site,
                        hidden ? intern_printf("and %u older ones", hidden) : NULL,
-                       .is_brief = suspects->len > 1});
+                       .callers = suspects->len > 1 ? ONE_CALLER : ALL_CALLERS});
   }
 }
 
