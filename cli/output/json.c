@@ -206,6 +206,7 @@ bool write_json(const struct report *report, FILE *out) {
   json_object_set_new(document, "suppressed", json_count(g_hash_table_size(report->suppressed)));
   json_object_set_new(document, "notes", notes);
   json_object_set_new(document, "findings", json_findings(report->findings));
+  json_object_set_new(document, "consequences", json_findings(report->consequences));
   json_object_set_new(document, "non_findings", json_findings(report->non_findings));
   json_object_set_new(document, "comparison", json_comparison(&report->comparison));
   json_object_set_new(document, "sites", sites);

@@ -111,7 +111,8 @@ static void add_table(GString *text, const struct report *report) {
 }
 
 static void add_suppressions(GString *text, const struct report *report) {
-  g_autoptr(GPtrArray) sorted = suppressions_for(report->findings);
+  g_autoptr(GPtrArray) all = finding_table_sorted(report->merged); // with the consequences
+  g_autoptr(GPtrArray) sorted = suppressions_for(all);
   if (sorted->len)
     add_line(text, "# Suppressions for these findings, to save in a file for --suppressions");
   for (guint i = 0; i < sorted->len; i++)

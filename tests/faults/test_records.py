@@ -145,6 +145,28 @@ def test_a_refused_pointer_is_listed_under_the_failure_that_was_provoked(
     assert ("then hipMemcpy failed" in process.stderr) == (findings == 1)
 
 
+@pytest.mark.parametrize("option", ["--baseline", "--suppressions"])
+def test_an_accepted_cause_does_not_hide_a_new_consequence(option, tmp_path):
+    def gate(records):
+        return report(
+            records.save(tmp_path), "--error-exitcode", "9", "--fail-on", "warning", option, accepted
+        )
+
+    records = Records()
+    records.failure(records.site("hipMalloc", 0x10), INJECTED)
+    records.failure(records.site("hipMemcpy", 0x20), error="hipErrorInvalidValue")
+    process, document = report(records.save(tmp_path))
+    assert (len(document["findings"]), len(document["consequences"])) == (1, 1)
+    accepted = tmp_path / "accepted"
+    accepted.write_text(process.stdout if option == "--baseline" else generated_for(tmp_path))
+    assert gate(records)[0].returncode == 0
+
+    records.failure(records.site("hipMemset", 0x30), error="hipErrorInvalidValue")
+    process, document = gate(records)
+    new = [finding["origin"]["call"] for finding in document["findings"] if not finding["in_baseline"]]
+    assert (process.returncode, new) == (9, ["hipMemset"])
+
+
 def test_an_error_is_never_listed_under_a_warning(tmp_path):
     records = records_with_event()
     records.failure(records.site("hipMalloc", 0x20), INJECTED)

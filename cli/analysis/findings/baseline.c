@@ -120,6 +120,7 @@ struct baseline *baseline_read(const char *path, GError **error) {
     refuse(error, "%s:%d: the baseline is not JSON in UTF-8: %s", path, problem.line, problem.text);
     return NULL;
   }
+  json_array_extend(json_object_get(root, "findings"), json_object_get(root, "consequences"));
   if (!check_report(root, path, error))
     return NULL;
 

@@ -24,29 +24,31 @@ static bool is_refused_pointer(const struct incident *incident) {
                               incident->origin->call, 0, 0);
 }
 
-static bool follows_from(const struct incident *later, const struct incident *cause) {
-  if (later->severity < cause->severity)
-    return false;
-  if (cause->kind == KIND_CHANGED) // a note that the program stopped on the call that HIP 7 refuses
-    return later->kind == KIND_NONE && later->origin->identity == cause->origin->identity;
-  if (cause->kind == KIND_CRASH && later->entry == cause->entry)
-    return true;
-  if (cause->kind == KIND_FAULT) // an overrun that grew until it faulted
+static bool is_same_as(const struct incident *later, const struct incident *cause) {
+  switch (cause->kind) {
+  case KIND_CRASH: return later->entry == cause->entry;
+  case KIND_FAULT: // an overrun that grew until it faulted
     return later->kind == KIND_OUT_OF_BOUNDS && later->subject->identity == cause->subject->identity;
-  if (later->entry <= cause->entry)
+  case KIND_CHANGED: // a note that the program stopped on the call that HIP 7 refuses
+    return later->kind == KIND_NONE && later->origin->identity == cause->origin->identity;
+  default: return false;
+  }
+}
+
+static bool follows_from(const struct incident *later, const struct incident *cause) {
+  if (later->entry <= cause->entry || later->severity < cause->severity)
     return false;
   if (cause->flags & FAILURE_BROKE_CAPTURE)
     return later->previous && later->previous->identity == cause->origin->identity;
-  if (later->kind == KIND_FAULT)
-    return is_provoked(cause) && !g_strcmp0(later->condition, "null");
-  return later->kind != KIND_NONE && is_refused_pointer(later);
+  if (!leaves_null_pointer(cause) || later->kind == KIND_NONE)
+    return false;
+  return later->kind == KIND_FAULT ? is_provoked(cause) && !g_strcmp0(later->condition, "null")
+                                   : is_refused_pointer(later);
 }
 
-static bool can_be_cause(const struct incident *incident) {
-  if (incident->kind == KIND_NONE)
-    return false;
-  return incident->kind == KIND_FAULT || incident->kind == KIND_CHANGED ||
-         incident->flags & FAILURE_BROKE_CAPTURE || leaves_null_pointer(incident);
+// This spares most incidents the search for a cause.
+static bool can_follow(const struct incident *incident) {
+  return incident->kind == KIND_FAULT || incident->previous || is_refused_pointer(incident);
 }
 
 static void list_under(struct incident *cause, const struct incident *later) {
@@ -62,33 +64,44 @@ static void list_under(struct incident *cause, const struct incident *later) {
                      (struct label){"consequence", action, later->subject, remark, .callers = NO_CALLER});
 }
 
-// The latest first, and a crash before the other incidents of its failure.
-static int compare_causes(const void *left, const void *right) {
-  const struct incident *a = *(struct incident *const *)left, *b = *(struct incident *const *)right;
-  return a->entry != b->entry ? COMPARE(b->entry, a->entry)
-                              : (b->kind == KIND_CRASH) - (a->kind == KIND_CRASH);
+// The latest first.
+static int compare_causes(const void *a, const void *b) {
+  return COMPARE((*(struct incident *const *)b)->entry, (*(struct incident *const *)a)->entry);
 }
 
-void fold_consequences(GArray *incidents) {
+static struct incident *find_cause(const GPtrArray *causes, const struct incident *later,
+                                   bool (*relates)(const struct incident *, const struct incident *)) {
+  for (guint i = 0; i < causes->len; i++)
+    if (causes->pdata[i] != later && relates(later, causes->pdata[i]))
+      return causes->pdata[i];
+  return NULL;
+}
+
+struct causal_link *link_consequences(GArray *incidents) {
   struct incident *all = (void *)incidents->data;
-  g_autoptr(GPtrArray) causes = g_ptr_array_new();
+  struct causal_link *links = g_new0(struct causal_link, incidents->len);
+  g_autoptr(GPtrArray) wholes = g_ptr_array_new();
   for (guint i = 0; i < incidents->len; i++)
-    if (can_be_cause(&all[i]))
+    if (all[i].kind == KIND_CRASH || all[i].kind == KIND_FAULT || all[i].kind == KIND_CHANGED)
+      g_ptr_array_add(wholes, &all[i]);
+
+  g_autoptr(GPtrArray) causes = g_ptr_array_new();
+  for (guint i = 0; i < incidents->len; i++) {
+    links[i].cause = find_cause(wholes, &all[i], is_same_as);
+    links[i].is_same = links[i].cause;
+    if (!links[i].is_same && all[i].kind != KIND_NONE &&
+        (all[i].flags & FAILURE_BROKE_CAPTURE || leaves_null_pointer(&all[i])))
       g_ptr_array_add(causes, &all[i]);
+  }
   g_ptr_array_sort(causes, compare_causes);
 
-  bool *is_folded = g_new0(bool, incidents->len);
-  for (guint i = 0; i < incidents->len; i++)
-    for (guint j = 0; j < causes->len && !is_folded[i]; j++) {
-      struct incident *cause = causes->pdata[j];
-      is_folded[i] = cause != &all[i] && follows_from(&all[i], cause);
-      if (is_folded[i])
-        list_under(cause, &all[i]);
+  for (guint i = 0; i < incidents->len; i++) {
+    struct incident *cause =
+        !links[i].is_same && can_follow(&all[i]) ? find_cause(causes, &all[i], follows_from) : NULL;
+    if (cause) {
+      list_under(cause, &all[i]);
+      links[i] = (struct causal_link){cause, all[i].kind == KIND_NONE};
     }
-  guint kept = 0;
-  for (guint i = 0; i < incidents->len; i++)
-    if (!is_folded[i])
-      all[kept++] = all[i];
-  g_array_set_size(incidents, kept);
-  g_free(is_folded);
+  }
+  return links;
 }

@@ -3,5 +3,12 @@
 
 #include "cli/analysis/judge/incident.h"
 
-// Takes such incidents out of the array of struct incident, and adds labels for them to their causes.
-void fold_consequences(GArray *incidents);
+struct causal_link {
+  const struct incident *cause; // NULL if it stands alone
+  // It is the cause itself, seen another way. Otherwise it only seems to follow, so it must still count where
+  // the cause is suppressed or in the baseline.
+  bool is_same;
+};
+
+// One link for each struct incident, to be freed. Each cause gets labels for its consequences.
+struct causal_link *link_consequences(GArray *incidents);

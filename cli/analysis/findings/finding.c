@@ -39,7 +39,8 @@ static void add_test(struct finding *finding, const struct site *site) {
   text_set_add(finding->test_types, site->test_type);
 }
 
-void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process) {
+struct finding *finding_table_add(GHashTable *table, const struct incident *incident,
+                                  const struct process *process) {
   g_autofree char *key = finding_key(incident);
   struct finding *finding = g_hash_table_lookup(table, key);
   if (!finding) {
@@ -50,6 +51,7 @@ void finding_table_add(GHashTable *table, const struct incident *incident, const
                                 .hosts = text_set_new(),
                                 .programs = text_set_new(),
                                 .origins = g_hash_table_new(NULL, NULL),
+                                .causes = g_hash_table_new(NULL, NULL),
                                 .ranks = g_array_new(false, false, sizeof(int))};
     finding->first.count = 0;
     finding->has_unnamed_reader = incident->reader && !incident->reader->test;
@@ -73,7 +75,7 @@ void finding_table_add(GHashTable *table, const struct incident *incident, const
     add_test(finding, incident->reader);
 
   if (latest->last_process == process->number)
-    return;
+    return finding;
   latest->last_process = process->number;
   latest->process_count++;
   finding->process_count = MAX(finding->process_count, latest->process_count);
@@ -81,6 +83,7 @@ void finding_table_add(GHashTable *table, const struct incident *incident, const
   text_set_add(finding->programs, process->program);
   if (process->rank >= 0)
     g_array_append_val(finding->ranks, process->rank);
+  return finding;
 }
 
 static int compare_sites(const struct site *a, const struct site *b) {

@@ -31,12 +31,16 @@ struct finding {
   GHashTable *origins;                               // the set of the incidents' origins
   GArray *ranks;                                     // int
   struct fingerprint fingerprint;
+  GHashTable *causes; // the findings under which its incidents are listed
+  bool stands_alone;  // one of its incidents is listed under none
   bool in_baseline;
   bool has_unnamed_reader; // it was read outside any known test
 };
 
 GHashTable *finding_table_new(void);
-void finding_table_add(GHashTable *table, const struct incident *incident, const struct process *process);
+// Returns the finding that the incident belongs to.
+struct finding *finding_table_add(GHashTable *table, const struct incident *incident,
+                                  const struct process *process);
 // Errors first, and of those the ones that HIP 7 changes; then by kind, and by their place in the source.
 // Also sorts each one's ranks, and drops the repeated ones.
 GPtrArray *finding_table_sorted(GHashTable *table);

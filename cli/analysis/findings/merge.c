@@ -125,15 +125,36 @@ static void collect_crashes(struct merge *merge, const struct judge *judge) {
 }
 
 // Suppressions apply before merging: one that names a caller must not hide the same line's other callers.
-static void merge_incident(const struct merge *merge, const struct incident *incident) {
+// Returns NULL for a note, and if it is suppressed.
+static struct finding *merge_incident(const struct merge *merge, const struct incident *incident) {
   struct report *report = merge->report;
-  if (incident->kind == KIND_NONE) {
-    finding_table_add(report->noted, incident, &merge->process);
-    return;
-  }
-  bool is_suppressed = report->suppressions && suppressions_match(report->suppressions, incident);
-  finding_table_add(is_suppressed ? report->suppressed : report->merged, incident, &merge->process);
   g_clear_pointer(&report->findings, g_ptr_array_unref);
+  if (incident->kind == KIND_NONE)
+    finding_table_add(report->noted, incident, &merge->process);
+  else if (report->suppressions && suppressions_match(report->suppressions, incident))
+    finding_table_add(report->suppressed, incident, &merge->process);
+  else
+    return finding_table_add(report->merged, incident, &merge->process);
+  return NULL;
+}
+
+static void merge_with_causes(const struct merge *merge) {
+  const struct incident *all = (const void *)merge->incidents->data;
+  guint count = merge->incidents->len;
+  struct causal_link *links = link_consequences(merge->incidents);
+  struct finding **findings = g_new0(struct finding *, count);
+  for (guint i = 0; i < count; i++)
+    if (!links[i].is_same && !(all[i].kind == KIND_NONE && merge->has_crash))
+      findings[i] = merge_incident(merge, &all[i]);
+  for (guint i = 0; i < count; i++) {
+    struct finding *cause = links[i].cause ? findings[links[i].cause - all] : NULL;
+    if (findings[i] && cause && cause != findings[i])
+      g_hash_table_add(findings[i]->causes, cause);
+    else if (findings[i])
+      findings[i]->stands_alone = true;
+  }
+  g_free(findings);
+  g_free(links);
 }
 
 static void merge_site(void *context, const struct site *site) {
@@ -170,12 +191,7 @@ static void merge_incidents(struct merge *merge, const struct record_file *file)
                               .lacks_evidence = merge_missing_evidence};
   collect_crashes(merge, &judge);
   judge_process(&judge);
-  fold_consequences(incidents);
-  for (guint i = 0; i < incidents->len; i++) {
-    const struct incident *incident = &g_array_index(incidents, struct incident, i);
-    if (incident->kind != KIND_NONE || !merge->has_crash)
-      merge_incident(merge, incident);
-  }
+  merge_with_causes(merge);
   add_gaps_of_evidence(merge, GAP_MISSING_BINARY, missing_binaries);
   add_gaps_of_evidence(merge, GAP_UNREAD_CODE, unread_code);
 }
@@ -189,7 +205,9 @@ void report_add_crash(struct report *report, const struct record_file *file, con
     read_process(&merge, &g_array_index(file->entries, struct entry, 0));
   struct incident *crash = g_new(struct incident, 1);
   *crash = crash_incident(allocation, bytes, ending, keys);
-  merge_incident(&merge, crash);
+  struct finding *finding = merge_incident(&merge, crash);
+  if (finding)
+    finding->stands_alone = true;
   crash->count = 0;
   g_hash_table_insert(report->crashes, (void *)allocation->identity, crash);
 }

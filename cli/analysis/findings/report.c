@@ -37,6 +37,7 @@ struct report *report_new(const struct report_options *options, GError **error) 
       .suppressed = finding_table_new(),
       .noted = finding_table_new(),
       .crashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+      .consequences = g_ptr_array_new(),
       .left_out = g_hash_table_new(NULL, NULL),
       .note_set = text_set_new(),
       .gap_set = gaps_new(),
@@ -48,13 +49,27 @@ struct report *report_new(const struct report_options *options, GError **error) 
   return report;
 }
 
+static gboolean is_new(void *finding, G_GNUC_UNUSED void *same, G_GNUC_UNUSED void *context) {
+  return !((const struct finding *)finding)->in_baseline;
+}
+
+// A new consequence of a cause that the baseline accepts may be a mistake of its own.
+static bool is_listed_under_another(const struct finding *finding) {
+  return !finding->stands_alone && (finding->in_baseline || g_hash_table_find(finding->causes, is_new, NULL));
+}
+
 const GPtrArray *report_findings(struct report *report) {
   if (report->findings)
     return report->findings;
-  report->findings = finding_table_sorted(report->merged);
-  fingerprints_assign(report->findings);
+  g_autoptr(GPtrArray) all = finding_table_sorted(report->merged);
+  fingerprints_assign(all);
   if (report->baseline)
-    baseline_mark(report->baseline, report->findings);
+    baseline_mark(report->baseline, all);
+  report->findings = g_ptr_array_new();
+  g_ptr_array_set_size(report->consequences, 0);
+  for (guint i = 0; i < all->len; i++)
+    g_ptr_array_add(is_listed_under_another(all->pdata[i]) ? report->consequences : report->findings,
+                    all->pdata[i]);
   return report->findings;
 }
 

@@ -67,6 +67,7 @@ struct report {
 
   // The writers read these, which report_conclude makes.
   GPtrArray *findings;     // const struct finding *, errors first
+  GPtrArray *consequences; // the same, of those that are only listed under another
   GPtrArray *non_findings; // the same, of the failures that are only noted
   GPtrArray *gaps;         // const struct gap *
   GPtrArray *notes, *unused_suppressions;

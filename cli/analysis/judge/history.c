@@ -54,9 +54,7 @@ static const char *missing_code_of(const struct record_file *file, const struct 
     if (entry->type == RECORD_NOTE && g_str_equal(entry->text[NOTE_CAUSE], CAUSE_NO_CODE))
       return intern(entry->text[NOTE_SENTENCE]);
   }
-  return failure->error == NO_BINARY_FOR_GPU
-             ? "the kernel has no code for this GPU; hiperr doctor lists its targets"
-             : NULL;
+  return failure->error == NO_BINARY_FOR_GPU ? "the kernel has no code for this GPU" : NULL;
 }
 
 static void explain(const struct judge *judge, struct history *history, const char *line) {
