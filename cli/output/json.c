@@ -2,8 +2,8 @@
 
 #include "cli/analysis/findings/baseline.h"
 #include "cli/analysis/findings/fingerprint.h"
+#include "cli/json.h"
 #include "cli/numbers.h"
-#include "cli/output/json_values.h"
 #include "cli/text.h"
 
 // 0 stands for unknown.

@@ -3,7 +3,7 @@
 
 #include "cli/analysis/findings/fingerprint.h"
 #include "cli/analysis/judge/wording.h"
-#include "cli/output/json_values.h"
+#include "cli/json.h"
 #include "cli/output/sarif_locations.h"
 #include "cli/output/text.h"
 #include "cli/text.h"

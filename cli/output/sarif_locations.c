@@ -1,7 +1,7 @@
 #include "cli/output/sarif_locations.h"
 
 #include "cli/analysis/binary/source_files.h"
-#include "cli/output/json_values.h"
+#include "cli/json.h"
 
 #include <stdlib.h>
 #include <string.h>

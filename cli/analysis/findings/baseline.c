@@ -4,10 +4,10 @@
 #include "cli/analysis/findings/fingerprint.h"
 #include "cli/analysis/frameworks/tests.h"
 #include "cli/input.h"
+#include "cli/json.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { MAX_BASELINE_BYTES = 256 << 20 };
@@ -28,10 +28,6 @@ struct baseline {
   struct baseline_v1 *v1;
 };
 
-static const char *text_in(const json_t *object, const char *key) {
-  return intern(or_empty(json_string_value(json_object_get(object, key))));
-}
-
 static void add_end(struct loose_match *match, size_t end, const char *call, const char *function,
                     const char *file) {
   match->exact_part = intern_printf("%s\n%s\n%s", match->exact_part, call, file_name(or_empty(file)));
@@ -41,14 +37,15 @@ static void add_end(struct loose_match *match, size_t end, const char *call, con
 static void add_loose_match(struct baseline *baseline, const json_t *finding) {
   const json_t *ends[] = {json_object_get(finding, "origin"), json_object_get(finding, "reader")};
   struct loose_match *match = g_new(struct loose_match, 1);
-  *match =
-      (struct loose_match){intern_printf("%s\n%s\n%s", text_in(finding, "kind"), text_in(finding, "rule"),
-                                         text_in(finding, "error")),
-                           .test = text_in(ends[1], "test"), .fingerprint = text_in(finding, "fingerprint")};
+  *match = (struct loose_match){
+      intern_printf("%s\n%s\n%s", json_text_in(finding, "kind", ""), json_text_in(finding, "rule", ""),
+                    json_text_in(finding, "error", "")),
+      .test = json_text_in(ends[1], "test", ""), .fingerprint = json_text_in(finding, "fingerprint", "")};
   match->source = fingerprint_parse(match->fingerprint).source;
   for (size_t i = 0; i < 2; i++) {
     const json_t *handler = json_object_get(ends[i], "handler");
-    add_end(match, i, text_in(ends[i], "call"), text_in(handler, "function"), text_in(handler, "file"));
+    add_end(match, i, json_text_in(ends[i], "call", ""), json_text_in(handler, "function", ""),
+            json_text_in(handler, "file", ""));
   }
   GSList *others = g_hash_table_lookup(baseline->loose_matches, match->exact_part);
   g_hash_table_insert(baseline->loose_matches, (void *)match->exact_part, g_slist_prepend(others, match));
@@ -132,7 +129,7 @@ struct baseline *baseline_read(const char *path, GError **error) {
     const json_t *finding = json_array_get(findings, i);
     if (baseline_v1_take(baseline->v1, finding))
       continue;
-    const char *fingerprint = text_in(finding, "fingerprint");
+    const char *fingerprint = json_text_in(finding, "fingerprint", "");
     text_set_add(baseline->fingerprints, fingerprint);
     count_one_more(baseline->name_counts, fingerprint_parse(fingerprint).names);
     add_loose_match(baseline, finding);

@@ -3,6 +3,7 @@
 #include "cli/analysis/findings/baseline_v1.h"
 
 #include "cli/analysis/findings/fingerprint.h"
+#include "cli/json.h"
 #include "cli/numbers.h"
 #include "cli/text.h"
 
@@ -30,14 +31,10 @@ static const char *names_of(const char *kind, const char *error, const char *ori
   return intern_printf("%s\n%s\n%s\n%s", or_empty(kind), or_empty(error), origin, reader);
 }
 
-static const char *text_in(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
 static const char *stored_names(const json_t *site) {
   const json_t *frame = json_array_get(json_object_get(site, "frames"), 0);
-  return end_names(text_in(site, "call"), text_in(frame, "function"), text_in(frame, "file"),
-                   text_in(frame, "module"));
+  return end_names(json_text_in(site, "call", NULL), json_text_in(frame, "function", NULL),
+                   json_text_in(frame, "file", NULL), json_text_in(frame, "module", NULL));
 }
 
 static const char *site_names(const struct site *site) {
@@ -49,12 +46,11 @@ bool baseline_v1_take(struct baseline_v1 *baseline, const json_t *finding) {
   const json_t *origin = json_object_get(finding, "origin"), *reader = json_object_get(finding, "reader");
   if (!origin || json_object_get(origin, "handler"))
     return false;
-  const char *test = text_in(reader, "test");
+  const char *test = json_text_in(reader, "test", NULL);
   struct old_finding *old = g_new(struct old_finding, 1);
-  *old = (struct old_finding){test ? intern(test) : NULL,
-                              fingerprint_parse(text_in(finding, "fingerprint")).source};
-  void *names = (void *)names_of(text_in(finding, "kind"), text_in(finding, "error"), stored_names(origin),
-                                 stored_names(reader));
+  *old = (struct old_finding){test, fingerprint_parse(json_text_in(finding, "fingerprint", NULL)).source};
+  void *names = (void *)names_of(json_text_in(finding, "kind", NULL), json_text_in(finding, "error", NULL),
+                                 stored_names(origin), stored_names(reader));
   g_hash_table_insert(baseline->findings, names,
                       g_slist_append(g_hash_table_lookup(baseline->findings, names), old));
   return true;
