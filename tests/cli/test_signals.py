@@ -7,7 +7,7 @@ import subprocess
 from functools import partial
 
 import pytest
-from support.harness import BUILD, HIPERR, hiperr, run, shell_words, start, wait_until_gone
+from support.harness import BUILD, HIPERR, checked, hiperr, on, run, shell_words, slow, start, wait_until_gone
 from support.programs import allocations
 from support.reports import read_report
 
@@ -134,3 +134,21 @@ def test_ctrl_c_still_gives_the_report(command):
     assert launcher.returncode == -signal.SIGINT
     assert "stale hipErrorOutOfMemory" in text
     assert "cut short by signal 2" in text
+
+
+@slow
+def test_a_timeout_names_the_call_and_the_kernel_that_were_running(tmp_path):
+    source = """#include <hip/hip_runtime.h>
+    __global__ void spin(volatile int *done) { while (!*done) {} }
+    int main() {
+      int *done;
+      if (hipMalloc(&done, 4) || hipMemset(done, 0, 4)) return 2;
+      spin<<<1, 1>>>(done);
+      return hipDeviceSynchronize();
+    }"""
+    (tmp_path / "waits.hip").write_text(source)
+    checked(["hipcc", "--offload-arch=gfx90a", "-g", "waits.hip", "-o", "waits"], cwd=tmp_path)
+    result = hiperr("run", "--timeout", 5, *on("7", tmp_path / "waits"))
+    assert result.returncode == 124
+    assert "hipDeviceSynchronize at waits.hip:7 was running" in result.stderr
+    assert "spin, launched at waits.hip:6" in result.stderr

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/output/json_values.h"
+#include "cli/json.h"
 #include "cli/text.h"
 
 enum { RUN_FILE_VERSION = 1 };
@@ -50,11 +50,6 @@ void run_file_write(const char *folder, const struct run_summary *summary, const
   json_decref(run);
 }
 
-static const char *text_in(const json_t *object, const char *key, const char *otherwise) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? intern(text) : otherwise;
-}
-
 bool is_run_file(const char *path) {
   return g_str_equal(file_name(path), RUN_FILE_NAME);
 }
@@ -62,15 +57,15 @@ bool is_run_file(const char *path) {
 struct run_summary run_file_read(const char *path, struct gaps *gaps) {
   // One that cannot be parsed was not written to its end.
   json_t *run = json_load_file(path, 0, NULL);
-  struct run_summary summary = {.command = text_in(run, "command", "a command"),
+  struct run_summary summary = {.command = json_text_in(run, "command", "a command"),
                                 .finished = json_is_true(json_object_get(run, "finished")),
-                                .cut_short_by = text_in(run, "cut_short_by", NULL),
+                                .cut_short_by = json_text_in(run, "cut_short_by", NULL),
                                 .record_files =
                                     MAX(json_integer_value(json_object_get(run, "record_files")), 0)};
   const json_t *places = json_object_get(run, "places");
   for (size_t i = 0; i < MIN(json_array_size(places), MAX_SHARD_PLACES); i++) {
     const json_t *place = json_array_get(places, i);
-    summary.places[i] = (struct shard_place){text_in(place, "variable", NULL),
+    summary.places[i] = (struct shard_place){json_text_in(place, "variable", NULL),
                                              (int)json_integer_value(json_object_get(place, "index")),
                                              (int)json_integer_value(json_object_get(place, "total"))};
   }
@@ -79,8 +74,8 @@ struct run_summary run_file_read(const char *path, struct gaps *gaps) {
   const json_t *list = json_object_get(run, "gaps");
   for (size_t i = 0; i < json_array_size(list); i++) {
     const json_t *gap = json_array_get(list, i);
-    add_stored_gap(gaps, text_in(gap, "cause", "unknown"), text_in(gap, "program", NULL),
-                   text_in(gap, "text", ""));
+    add_stored_gap(gaps, json_text_in(gap, "cause", "unknown"), json_text_in(gap, "program", NULL),
+                   json_text_in(gap, "text", ""));
   }
   json_decref(run);
   return summary;
