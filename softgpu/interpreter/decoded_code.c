@@ -83,12 +83,14 @@ static void translate_instruction(const struct decoded_code *code) {
   }
 }
 
-// A trace cannot end while registers are indexed, so it has some room to spare for that.
+// A trace cannot end while registers are indexed, and should not while a read is followed. It has some room
+// to spare for that.
 static bool trace_is_long_enough(const struct decoded_code *code) {
-  unsigned spare = trace.indexed ? 0 : MAX_STEPS / 8;
+  const bool goes_on = trace.indexed || trace.followed_count;
+  unsigned spare = goes_on ? 0 : MAX_STEPS / 8;
   if (trace.step_count + spare >= MAX_STEPS || trace.ordinal + spare >= MAX_INSTRUCTIONS)
     return true;
-  return !trace.indexed && code->steps[trace.offset / 4];
+  return !goes_on && code->steps[trace.offset / 4];
 }
 
 static const struct step *decode_trace(struct decoded_code *code, uint32_t offset, bool checks_races) {

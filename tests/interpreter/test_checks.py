@@ -98,6 +98,7 @@ RACES = [
 NO_RACES = [
     (READ, READ),
     (SWAP_IF_ZERO,) * 3,
+    (f"{write(1)}; ds_cmpst_b32 v10, v10, v11 offset:4", f"{WAIT}; {READ}"),
     (write(1), only_if(0)),
     (write(1), f"{READ}; s_mov_b64 vcc, 0; v_cndmask_b32 v3, v11, v3, vcc"),
     (

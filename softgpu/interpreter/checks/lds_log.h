@@ -51,6 +51,7 @@ struct lds_log {   // NOLINT(clang-analyzer-optin.performance.Padding): a barrie
   uint64_t marked; // how many of them show in the marks
   bool is_suspect; // the marks do not rule out that the newest entry races
   bool is_exact;   // otherwise a compact entry marks its whole extent
+  uint8_t kinds;   // a bit for each that the entries have
   struct extent marked_extent;
   uint64_t counts_of_waves[MAX_WAVES]; // what the count was after each wave's last entry
   // What each wave has accessed in each way, with the atomics as one: the highest end, and the lowest start

@@ -4,15 +4,15 @@
 // - A write races with an earlier access that found or left another value than it leaves.
 //
 // Together these give the same answer whichever wave comes first. Barriers empty the log. Within it, a wave
-// acquires what another did before it updated a byte: by polling that byte, or by fetching what an atomic
-// left.
+// acquires what another did before it updated a byte: by polling that byte, by fetching what an atomic left,
+// or by reading what a compare-and-swap left.
 #include "races.h"
 
 #include "../address_space.h"
 #include "polls.h"
 
 // What the later accesses that are ordered before the newest one acquire at a byte.
-enum { ACQUIRES_ATOMICS = 1, ACQUIRES_ALL = 3 };
+enum { ACQUIRES_SWAPS = 1, ACQUIRES_ATOMICS = 3, ACQUIRES_ALL = 7 };
 
 // An earlier access that races with the newest, unless one of them is a poll.
 struct conflict {
@@ -50,6 +50,10 @@ static bool has_polls(const struct group_shared *group) {
   return __atomic_load_n(&group->grid->has_polls, __ATOMIC_RELAXED);
 }
 
+static bool has_swaps(const struct lds_log *log) {
+  return log->kinds >> COMPARE_AND_SWAP & 1;
+}
+
 static bool is_poll(const struct group_shared *group, const struct log_entry *entry) {
   return has_polls(group) && set_has(group->grid->polls, entry->site, false);
 }
@@ -66,22 +70,30 @@ static void ask_about_bytes(struct log_search *search) {
   }
 }
 
+static uint8_t what_it_acquires(const struct group_shared *group, const struct log_entry *entry) {
+  if (is_poll(group, entry))
+    return ACQUIRES_ALL;
+  if (entry->kind >= ATOMIC_FETCH)
+    return ACQUIRES_ATOMICS;
+  return entry->kind == PLAIN_READ && has_swaps(group->lds_log) ? ACQUIRES_SWAPS : 0;
+}
+
 static void follow_synchronization(struct log_search *search, uint64_t index) {
   const struct log_entry *entry = &search->log->entries[index % LOG_LENGTH];
   const struct entry_details *details = &search->log->details[index % LOG_LENGTH];
+  static const uint8_t needed[] = {[PLAIN_WRITE] = ACQUIRES_ALL,
+                                   [ATOMIC] = ACQUIRES_ATOMICS,
+                                   [ATOMIC_FETCH] = ACQUIRES_ATOMICS,
+                                   [COMPARE_AND_SWAP] = ACQUIRES_SWAPS};
   uint8_t *acquired = search->log->acquired;
   const uint32_t wave = 1U << entry->wave;
   if (!(search->ordered_waves & wave) && entry->kind != PLAIN_READ &&
       extents_overlap(entry->extent, search->acquired))
     FOR_EACH_LANE_OF(details->lanes, lane) {
-      if (acquired[details->offsets[lane]] >= (entry->kind == PLAIN_WRITE ? ACQUIRES_ALL : ACQUIRES_ATOMICS))
+      if (acquired[details->offsets[lane]] >= needed[entry->kind])
         search->ordered_waves |= wave;
     }
-  if (!(search->ordered_waves & wave))
-    return;
-  const uint8_t acquires = is_poll(search->group, entry) ? ACQUIRES_ALL
-                           : entry->kind >= ATOMIC_FETCH ? ACQUIRES_ATOMICS
-                                                         : 0;
+  const uint8_t acquires = search->ordered_waves & wave ? what_it_acquires(search->group, entry) : 0;
   if (!acquires)
     return;
   search->acquired = extent_of_both(search->acquired, entry->extent);
@@ -95,6 +107,14 @@ static void follow_synchronization(struct log_search *search, uint64_t index) {
 static bool kinds_may_race(enum access_kind a, enum access_kind b) {
   const enum access_kind lower = a < b ? a : b, higher = a < b ? b : a;
   return lower < ATOMIC && !(lower == PLAIN_READ && higher == COMPARE_AND_SWAP);
+}
+
+// The log of a hash table often has only reads and swaps, and then needs no search.
+static bool has_kind_to_race_with(const struct lds_log *log, enum access_kind own) {
+  for (enum access_kind kind = PLAIN_READ; kind <= COMPARE_AND_SWAP; kind++)
+    if (log->kinds >> kind & 1 && kinds_may_race(kind, own) && (kind != PLAIN_READ || own != PLAIN_READ))
+      return true;
+  return false;
 }
 
 static bool may_race(const struct log_search *search, const struct log_entry *entry) {
@@ -137,7 +157,7 @@ static bool find_conflict(struct group_shared *group, enum direction direction, 
   struct lds_log *log = group->lds_log;
   const struct log_entry *newest = &log->entries[(log->count - 1) % LOG_LENGTH];
   struct log_search search = {group, log, newest, direction, .ordered_waves = 1U << newest->wave};
-  const bool skips_reads = direction == READ && !has_polls(group);
+  const bool skips_reads = direction == READ && !has_polls(group) && !has_swaps(log);
   bool found = false;
   ask_about_bytes(&search);
   for (uint64_t index = log->count - 1; !found;) {
@@ -207,6 +227,8 @@ void check_for_race(struct wave *wave, const struct step *step, enum direction d
   const struct lds_log *log = group->lds_log;
   const struct log_entry *newest = &log->entries[(log->count - 1) % LOG_LENGTH];
   struct conflict conflict;
+  if (!has_kind_to_race_with(log, newest->kind))
+    return;
   while (!is_poll(group, newest) && find_conflict(group, direction, &conflict)) {
     const struct log_entry *earlier = &log->entries[conflict.index % LOG_LENGTH];
     const uint64_t pair = newest->site * 0x9e3779b97f4a7c15 + earlier->site;

@@ -167,6 +167,7 @@ ALWAYS_INLINE void log_entry(struct wave *wave, const struct step *step, struct 
                               .is_compact = extent.high - extent.low <=
                                             MAX_COMPACT_SIZE - 96 * (16U - step->access.size)};
   log->counts_of_waves[wave->number] = ++log->count;
+  log->kinds |= 1 << kind;
   if (kind != PLAIN_READ)
     save_old_bytes(wave, entry, details);
   if (overlaps_other_waves(wave, log, extent, LESSER(kind, ATOMIC)))
