@@ -71,8 +71,8 @@ struct record_fault {
   uint32_t reserved;
 };
 
-// The launches of a process are numbered from 1, until it has a fault. A stream is its handle, and 0 is the
-// device's null stream.
+// The launches of a process get rising numbers above 0, until it has a fault. A stream is its handle, and 0
+// is the device's null stream.
 
 // RECORD_LAUNCH: the launches of one kernel or graph from one site on one stream. On a real GPU, unless
 // launches block, the site has only the innermost frames, and no test. String: the kernel's mangled name

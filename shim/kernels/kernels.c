@@ -66,7 +66,7 @@ struct kernels_state kernels_before(const struct call *call) {
     state.suspect = suspects_before_launch(call, site);
     site = state.suspect.id;
   } else if (role_waits(role) && !has_fault) {
-    state.last_launch = suspects_last_number();
+    state.covered = suspects_before_wait();
   }
   if (this_thread.record)
     this_thread.record->running_site = site;
@@ -119,8 +119,8 @@ void kernels_after(struct call *call, const struct kernels_state *before, int re
     observer_after(call, result);
   if (role_launches(role))
     suspects_after_launch(call, before->suspect, result);
-  else if (before->last_launch && result == ERROR_NONE)
-    suspects_after_wait(call, before->last_launch);
+  else if (before->covered && result == ERROR_NONE)
+    suspects_after_wait(call, before->covered);
   else if (role == ROLE_UNLOAD)
     suspects_forget_handles();
   if (role_launches(role) && result == ERROR_NONE)

@@ -10,7 +10,7 @@ void kernels_begin(void);
 // What kernels_after needs to know of the moment before the call.
 struct kernels_state {
   struct suspect suspect;
-  uint64_t last_launch; // before a wait
+  uint64_t covered; // by a wait
 };
 
 // Around the real function, and before the model hears of its result. A failure needs no kernels_before.

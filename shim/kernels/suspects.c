@@ -1,5 +1,6 @@
 #include "shim/kernels/suspects.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "common/model.h"
@@ -20,7 +21,6 @@ enum { LAUNCH_FRAMES = 8 };
 #define UNDER_WAY ((uint64_t)INT64_MAX)
 
 static _Atomic bool launches_block;
-static _Atomic uint64_t last_number;
 static _Atomic uint32_t unloads;
 
 void suspects_begin(void) {
@@ -31,8 +31,24 @@ bool suspects_launches_block(void) {
   return launches_block;
 }
 
-uint64_t suspects_last_number(void) {
-  return last_number;
+// A launch's number is the count of the waits that have begun, and below that its place among the launches
+// since. So it takes no atomic addition, which after a launch would wait for the writes to the device. If
+// threads race for a place, only the order of their launches is in doubt.
+enum { PLACE_BITS = 24, LAST_PLACE = (1 << PLACE_BITS) - 1 };
+static _Atomic uint64_t waits_begun;
+static _Atomic uint32_t last_place;
+
+static uint64_t next_number(void) {
+  uint32_t place = atomic_load_explicit(&last_place, memory_order_relaxed);
+  place += place < LAST_PLACE;
+  atomic_store_explicit(&last_place, place, memory_order_relaxed);
+  return waits_begun << PLACE_BITS | place;
+}
+
+uint64_t suspects_before_wait(void) {
+  uint64_t covered = waits_begun++ << PLACE_BITS | LAST_PLACE;
+  atomic_store_explicit(&last_place, 0, memory_order_relaxed);
+  return covered;
 }
 
 void suspects_forget_handles(void) {
@@ -169,7 +185,7 @@ struct suspect suspects_before_repeat(const struct call *call) {
 }
 
 void suspects_after_repeat(struct suspect suspect) {
-  __atomic_store_n(suspect.number, ++last_number, __ATOMIC_RELAXED);
+  __atomic_store_n(suspect.number, next_number(), __ATOMIC_RELAXED);
 }
 
 struct suspect suspects_before_launch(const struct call *call, uint32_t site) {
@@ -212,9 +228,9 @@ void suspects_after_launch(const struct call *call, struct suspect suspect, int 
     set_number(suspect.id, suspect.earlier_number);
     return;
   }
-  uint64_t number = ++last_number;
+  uint64_t number = next_number();
   set_number(suspect.lacks_name && may_have_run ? replace_by_named(call, suspect, result) : suspect.id,
              number);
   if (launches_block && result == ERROR_NONE && call_role(call) != ROLE_LAUNCH_GRAPH)
-    note_wait(launch_arguments_of(call).stream, number);
+    note_wait(launch_arguments_of(call).stream, suspects_before_wait());
 }

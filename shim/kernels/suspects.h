@@ -26,8 +26,8 @@ void suspects_after_launch(const struct call *call, struct suspect suspect, int 
 struct suspect suspects_before_repeat(const struct call *call);
 void suspects_after_repeat(struct suspect suspect);
 
-// The number of the last launch. A wait that begins now covers all up to it.
-uint64_t suspects_last_number(void);
+// Gives the number up to which a wait that begins now covers the launches.
+uint64_t suspects_before_wait(void);
 void suspects_after_wait(const struct call *call, uint64_t number);
 
 // Handles of kernels may now come to mean other kernels.

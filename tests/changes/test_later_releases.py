@@ -82,9 +82,8 @@ def test_each_newer_function_is_followed_and_each_newer_error_named_on_a_mock(cl
 def test_under_runtime_the_debuggers_hook_still_fires_as_often_as_bare_on_a_mock(tmp_path):
     sources = SOURCE / "tests/preload"
     mock = (
-        (sources / "future_runtime.c").read_text()
-        + "void hipApiName(void) {} void __hipRegisterFatBinary(void) {} void __hipRegisterFunction(void) {}"
-    )
+        sources / "future_runtime.c"
+    ).read_text() + "void hipApiName(void) {} void __hipRegisterFatBinary(void) {}"
     runtime = compile_c(
         tmp_path / "libamdhip64.so.7", mock, "-shared", "-fPIC", "-Wl,-soname,libamdhip64.so.7"
     )

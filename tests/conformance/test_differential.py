@@ -6,7 +6,15 @@ import os
 import re
 
 import pytest
-from conformance.pairings import RULE_CHANGING, differing_moves, every_pairing, moves, output_of, play
+from conformance.pairings import (
+    RULE_CHANGING,
+    differing_moves,
+    every_pairing,
+    moves,
+    output_of,
+    play,
+    release_of,
+)
 from support.harness import ALL_TESTS
 
 SEQUENCES = int(os.environ.get("CONFORMANCE_SEQUENCES", 100_000 if ALL_TESTS else 10_000))
@@ -93,26 +101,31 @@ def test_a_mismatch_is_shortened_and_names_its_seed():
 
 
 # The steps that two bare releases do differently, which is no matter of the rule.
-NEW_IN_6 = {"<<<1,1,1MiB>>>", "bad_direction", "failure_free_async", "graph_null", "pitch_oom"} | {
+NEW_IN_6 = {"bad_direction", "failure_free_async", "graph_null"}
+NEW_IN_5_7 = {"<<<1,1,1MiB>>>"} | {
     f"driver_error_{text}{bad}" for text in ("name", "string") for bad in ("", "_bad")
 }
 EMPTY_LAUNCHES, LARGE_LAUNCHES = {"<<<0,1>>>", "<<<1,0>>>"}, {"<<<1,9999>>>", "launch_9999"}
 DIFFERING_STEPS = {
-    ("5", "6"): NEW_IN_6 | LARGE_LAUNCHES,
-    ("5", "7"): NEW_IN_6 | EMPTY_LAUNCHES,
+    ("5.2", "6"): NEW_IN_5_7 | NEW_IN_6 | LARGE_LAUNCHES,
+    ("5.2", "7"): NEW_IN_5_7 | NEW_IN_6 | EMPTY_LAUNCHES,
+    ("5.7", "6"): NEW_IN_6,
+    ("5.7", "7"): NEW_IN_6 | EMPTY_LAUNCHES | LARGE_LAUNCHES,
     ("6", "7"): EMPTY_LAUNCHES | LARGE_LAUNCHES | {"launch_null", "query_event"},
 }
 
 
 @every_pairing
 def test_only_the_known_steps_are_left_out(pairing):
-    # HIP 5.2 never invalidates a capture, so most of its moves during one differ.
+    # HIP 5 hardly ever invalidates a capture, so most of its moves during one differ.
     left_out = {
         own.step
         for own, _ in differing_moves(pairing).values()
         if pairing.runtime != "5" or own.context in ("idle", "busy")
     }
-    assert left_out == DIFFERING_STEPS.get(tuple(sorted([pairing.runtime, pairing.reference])), set())
+    assert left_out == DIFFERING_STEPS.get(
+        tuple(sorted([release_of(pairing.runtime), pairing.reference])), set()
+    )
 
 
 @pytest.mark.parametrize("runtime", ["6", "7"])

@@ -4,26 +4,33 @@ import csv
 from pathlib import Path
 
 import pytest
-from conformance.pairings import differing_moves, every_pairing, is_reader, play
+from conformance.pairings import differing_moves, every_pairing, is_reader, play, release_of
 from support.harness import OWN_RULE, preloaded
 
 with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
     ROWS = list(csv.DictReader(table, delimiter="\t"))
 SCRIPTS = [row["script"] for row in ROWS]
-# HIP 5.2 lacks the driver's texts of errors, and refuses nothing during a capture.
-OTHER_RESULTS_ON_5 = {
+# During a capture, HIP 5.7 refuses fewer calls than 6.4, and 5.2 none. 5.2 also lacks two functions.
+OTHER_RESULTS = {
+    "5.7": {
+        "capture malloc bad_device launch get",
+        "capture bad_device sync_device get",
+        "capture bad_device sync_device ext",
+    }
+}
+OTHER_RESULTS["5.2"] = OTHER_RESULTS["5.7"] | {
     "oom driver_error_string driver_error_name get",
     "ok driver_error_string_bad driver_error_name_bad get",
-    "capture malloc bad_device launch get",
-} | {
-    f"capture bad_device {step} {reader}"
-    for step in ("memset_async", "memset_null", "sync_device", "sync_stream", "query_captured")
-    for reader in ("get", "ext")
+    *(
+        f"capture bad_device {step} {reader}"
+        for step in ("memset_async", "memset_null", "sync_stream", "query_captured")
+        for reader in ("get", "ext")
+    ),
 }
 
 
 def known(runtime):
-    return {row["script"]: row[runtime].split() for row in ROWS}
+    return {row["script"]: row[release_of(runtime)].split() for row in ROWS}
 
 
 def answers(runtime, left_out=(), env=None):
@@ -65,7 +72,7 @@ def test_mode_gives_its_references_answers(pairing):
         and successes(pairing.runtime, script) == successes(pairing.reference, script)
     ]
     is_across_5 = pairing.runtime == "5" != pairing.reference
-    assert set(SCRIPTS) - set(compared) == (OTHER_RESULTS_ON_5 if is_across_5 else set())
+    assert set(SCRIPTS) - set(compared) == (OTHER_RESULTS[release_of("5")] if is_across_5 else set())
 
     wanted = known(pairing.reference)
     for script in compared:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import struct
 
 import pytest
@@ -143,3 +144,14 @@ def test_harm_to_a_file_of_an_old_version_shows(name, harm, tmp_path):
     process, document = report(tmp_path)
     assert f"old.hiperr is {harm}" in process.stderr
     assert document["findings"]
+
+
+def test_the_stored_file_of_version_3_opens_whole(tmp_path):
+    """It holds the types and fields that are new in that version. Never regenerate it."""
+    shutil.copy(harness.SOURCE / "tests/preload/stored/version3.records", tmp_path / "app.hiperr")
+    process, document = report(tmp_path)
+    assert document.causes == ["missing-binary"]
+    assert sorted(document.counts) == [("fault", 1), ("lost", 1), ("out-of-bounds", 7), ("race", 3)]
+    assert document["running_calls"] == ["hipStreamSynchronize"]
+    assert [document["coverage"][name] for name in ("calls", "failures", "reads")] == [43, 3, 2]
+    assert "suspect: scatter" in process.stderr and "suspect: fill" not in process.stderr
