@@ -134,41 +134,40 @@ static void print_event(const struct softhsa_event *event, const struct kernel *
   free(name);
 }
 
-static int compare_numbers(const void *left, const void *right) {
-  return (left > right) - (left < right);
+static int compare_accesses(const void *left, const void *right) {
+  const struct kernel_access *a = left, *b = right;
+  if (a->pc != b->pc || a->caller_count != b->caller_count)
+    return a->pc != b->pc ? (a->pc < b->pc ? -1 : 1) : (int)(a->caller_count - b->caller_count);
+  return memcmp(a->callers, b->callers, a->caller_count * sizeof *a->callers);
 }
 
-// A check prints one line for each instruction, however often the kernel is launched.
-static bool is_first_line_at(uint64_t pc) {
+// A check prints one line for each instruction and its callers, however often the kernel is launched.
+static bool is_first_line_for(const struct kernel_access *access) {
   static void *printed;
   monitor_lock();
-  bool is_first = !tfind((void *)pc, &printed, compare_numbers);
-  tsearch((void *)pc, &printed, compare_numbers);
+  bool is_first = !tfind(access, &printed, compare_accesses);
+  if (is_first)
+    allocated(tsearch(duplicate(access, sizeof *access), &printed, compare_accesses));
   monitor_unlock();
   return is_first;
 }
 
 // A fault is always printed, as the process may abort with no other word of why.
-static void tell(struct softhsa_event event, const struct kernel *kernel, uint64_t pc) {
+static void tell(struct softhsa_event event, const struct kernel *kernel,
+                 const struct kernel_access *access) {
   monitor_unlock();
   char *name = allocated(strndup(kernel->name, kernel_name_length(kernel)));
   event.kernel = name;
   bool is_taken = observer_takes(&event),
        stops = event.kind == SOFTHSA_FAULT || event.kind == SOFTHSA_NOT_BUILT;
-  if (stops || (!is_taken && is_first_line_at(pc)))
+  if (stops || (!is_taken && is_first_line_for(access)))
     print_event(&event, kernel);
   free(name);
   monitor_lock();
 }
 
 void events_tell_fault(const struct dispatch *dispatch, const struct kernel_fault *fault) {
-  tell(describe(dispatch, fault), dispatch->kernel, fault->access.pc);
-}
-
-static int compare_accesses(const struct kernel_access *a, const struct kernel_access *b) {
-  if (a->pc != b->pc || a->caller_count != b->caller_count)
-    return a->pc != b->pc ? (a->pc < b->pc ? -1 : 1) : (int)(a->caller_count - b->caller_count);
-  return memcmp(a->callers, b->callers, a->caller_count * sizeof *a->callers);
+  tell(describe(dispatch, fault), dispatch->kernel, &fault->access);
 }
 
 static int compare_findings(const void *left, const void *right) {
@@ -195,7 +194,7 @@ static void tell_place(const struct dispatch *dispatch, struct place *place) {
   place->event.count = place->untold;
   place->untold = 0;
   place->is_told = true;
-  tell(place->event, dispatch->kernel, place->finding.access.pc);
+  tell(place->event, dispatch->kernel, &place->finding.access);
 }
 
 void events_tell_new(struct dispatch *dispatch) {
