@@ -125,7 +125,11 @@ def rocsparse(setup: Setup) -> Programs:
 def rocfft(setup: Setup) -> Programs:
     arguments = ["--smoketest", "--seed", setup.seed, "--skip_runtime_fails=0"]
     # It compiles its kernels as it runs, and here does so in its own process.
-    variables = {"ROCFFT_RTC_CACHE_PATH": setup.folders[0] / "kernels.db", "ROCFFT_RTC_PROCESS": 0}
+    variables = {
+        "ROCFFT_RTC_CACHE_PATH": setup.folders[0] / "kernels.db",
+        "ROCFFT_RTC_PROCESS": 0,
+        "SOFTHSA_MEM_MB": 8192,
+    }
     return {"rocfft-test": GoogleTest(setup.command(setup.program("rocfft-test"), *arguments, **variables))}
 
 
