@@ -17,6 +17,7 @@ template <typename Number> __global__ void fill(Number *numbers, long first) {
     put(numbers, first + index); // fill
 }
 
+// NOLINTBEGIN(misc-definitions-in-headers): each program includes it once
 extern "C" __global__ void shift(int *numbers, unsigned by) {
   __shared__ int table[64];
   table[threadIdx.x + by] = 1; // shift
@@ -31,3 +32,4 @@ extern "C" __global__ void rotate(int *numbers, bool waits) {
     __syncthreads();
   numbers[threadIdx.x] = static_cast<int>(table[(threadIdx.x + 192) % 256]); // rotate reads
 }
+// NOLINTEND(misc-definitions-in-headers)

@@ -180,7 +180,7 @@ static void add_gaps_of_evidence(const struct merge *merge, enum gap_cause cause
 static void merge_incidents(struct merge *merge, const struct record_file *file) {
   g_autoptr(GHashTable) missing_binaries = merge->missing_binaries = text_set_new();
   g_autoptr(GHashTable) unread_code = merge->unread_code = text_set_new();
-  g_autoptr(GArray) incidents = merge->incidents = g_array_new(false, false, sizeof(struct incident));
+  merge->incidents = g_array_new(false, false, sizeof(struct incident));
   const struct judge judge = {.file = file,
                               .sites = merge->report->sites,
                               .explains = merge->report->options.explain,
@@ -192,6 +192,7 @@ static void merge_incidents(struct merge *merge, const struct record_file *file)
   collect_crashes(merge, &judge);
   judge_process(&judge);
   merge_with_causes(merge);
+  g_array_unref(merge->incidents);
   add_gaps_of_evidence(merge, GAP_MISSING_BINARY, missing_binaries);
   add_gaps_of_evidence(merge, GAP_UNREAD_CODE, unread_code);
 }
