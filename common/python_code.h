@@ -35,7 +35,7 @@ enum python_operation {
   PYTHON_JUMP, // from here on, the argument is a position
   PYTHON_JUMP_IF_FALSE,
   PYTHON_JUMP_IF_TRUE,
-  PYTHON_OTHER_JUMP, // as PYTHON_OTHER, and may jump
+  PYTHON_OTHER_JUMP, // may jump, as at the end of a loop
   PYTHON_AWAIT,      // jumps with the value that a coroutine returns
   PYTHON_RETURN,
   PYTHON_RAISE,
@@ -60,6 +60,7 @@ enum python_detail {
   PYTHON_NAMES_PEEK,
   PYTHON_IS_SHARED,    // a store to a name that other code may read
   PYTHON_NO_ARGUMENTS, // a call
+  PYTHON_IS_OPERATOR, // a call
   PYTHON_IS_NULL,      // a constant
   PYTHON_IS_NONE,
 };

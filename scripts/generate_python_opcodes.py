@@ -22,11 +22,16 @@ for name, number in getattr(dis, "_all_opmap", dis.opmap).items():
     length = caches[usual % 256] if isinstance(caches, list) else caches.get(base, 0)
     direction = "-" if "BACKWARD" in base else "+"
     jump = "=" if usual in dis.hasjabs else direction if usual in dis.hasjrel else "."
-    rows[number] = base, length, jump
+    try:
+        arguments = range(4) if usual >= dis.HAVE_ARGUMENT else [None]
+        effects = [dis.stack_effect(usual, argument, jump=False) for argument in arguments]
+    except ValueError:
+        effects = []
+    rows[number] = base, length, jump, effects
 print(json.dumps([sys.version_info.minor, rows]))
 """
 
-# The letters are those of enum opcode_kind. Any other opcode is ".", or "@" if it may jump.
+# The letters are those of enum opcode_kind. kind_of finds the others from the effect on the stack.
 KINDS = {
     "n": "NOP|RESUME|KW_NAMES|NOT_TAKEN|POP_BLOCK",
     "P": "PRECALL",
@@ -76,25 +81,43 @@ KINDS = {
     "W": "JUMP_IF_FALSE_OR_POP",
     "Y": "SEND|YIELD_FROM",
     "E": "END_SEND",
-    "h": "SETUP_(FINALLY|WITH|ASYNC_WITH)",
+    "h": "SETUP_(FINALLY|ASYNC_WITH)",
+    "H": "SETUP_WITH",
+    ":": "FOR_ITER",
+    "&": "MAKE_FUNCTION",
     "I": "INSTRUMENTED_LINE",
     "J": "INSTRUMENTED_INSTRUCTION",
     "#": "CACHE|RESERVED|ENTER_EXECUTOR|TRACE_RECORD",
 }
 
 
-def kind_of(name: str, jump: str) -> str:
-    usual = "." if jump == "." else "@"
-    return next((letter for letter, pattern in KINDS.items() if re.fullmatch(pattern, name)), usual)
+PUSHES_NOTHING = (
+    "(STORE|DELETE|POP|END|LIST|SET(?!_FUNCTION)|MAP|DICT|PRINT)_(?!TO_).*|MAKE_CELL|SETUP_ANNOTATIONS"
+)
+
+
+def kind_of(name: str, jump: str, effects: list[int]) -> str:
+    named = next((letter for letter, pattern in KINDS.items() if re.fullmatch(pattern, name)), None)
+    if named or jump != ".":
+        return named or "@"
+    if effects in ([1, 0, -1, -2], [1, -1, -3, -5]):
+        return "*" if effects[1] == 0 else "%"
+    if len(set(effects)) != 1 or not -4 <= effects[0] <= 1:
+        return "."
+    if re.fullmatch(PUSHES_NOTHING, name):
+        return str(-effects[0])
+    if effects[0] == 1 and not re.fullmatch("LOAD_(?!SPECIAL).*", name):
+        return ";"
+    return str(6 - effects[0]) if effects[0] > -4 else "."
 
 
 def table_of(python: str) -> tuple[int, str]:
     minor, by_number = json.loads(subprocess.check_output([python, "-c", ASK]))
-    rows = [by_number.get(str(number), ("CACHE", 0, ".")) for number in range(256)]
+    rows = [by_number.get(str(number), ("CACHE", 0, ".", [])) for number in range(256)]
     columns = [
-        "".join(kind_of(name, jump) for name, _, jump in rows),
-        "".join(chr(ord("0") + length) for _, length, _ in rows),
-        "".join(jump for _, _, jump in rows),
+        "".join(kind_of(name, jump, effects) for name, _, jump, effects in rows),
+        "".join(chr(ord("0") + length) for _, length, _, _ in rows),
+        "".join(jump for _, _, jump, _ in rows),
     ]
     texts = ("\n".join(f'        "{column[at : at + 64]}"' for at in range(0, 256, 64)) for column in columns)
     return minor, f"    [{minor}] = {{\n" + ",\n".join(texts) + "},\n"

@@ -141,6 +141,59 @@ static void emit_branch(struct translator *translator, struct instruction instru
     emit(translator, PYTHON_POP, 0);
 }
 
+// An operation that is not followed counts as a call of a function that stands for it.
+static void emit_operator(struct translator *translator, int32_t name, int32_t taken, int pushed) {
+  emit(translator, PYTHON_CONSTANT, name);
+  emit_with(translator, PYTHON_CALL, taken + 1, PYTHON_IS_OPERATOR);
+  if (!pushed)
+    emit(translator, PYTHON_POP, 0);
+  if (pushed == 2)
+    emit(translator, PYTHON_COPY, 1);
+}
+
+// Before 3.12 the end of a loop takes the iterator from the stack. Later, the instructions there do.
+static void emit_next(struct translator *translator, int32_t name, int32_t target) {
+  if (translator->minor < 12)
+    emit(translator, PYTHON_POP, 0);
+  else
+    emit(translator, PYTHON_CONSTANT, name);
+  emit(translator, PYTHON_OTHER_JUMP, target);
+  for (int i = 0; translator->minor < 12 && i < 2; i++)
+    emit(translator, PYTHON_CONSTANT, name);
+}
+
+static void translate_other(struct translator *translator, struct instruction instruction, uint8_t opcode) {
+  enum { MAX_TAKEN = 4 };
+  int32_t argument = instruction.argument, target = instruction.target - translator->first;
+  int32_t name = (int32_t)((uint32_t)opcode << 22 | (argument & 0x3fffff));
+  unsigned kind = instruction.kind;
+  switch (instruction.kind) {
+  case OPCODE_BINARY: emit_operator(translator, name, 2, 1); break;
+  case OPCODE_SET_UP_WITH:
+  case OPCODE_MAKES_TWO_OF_ONE: emit_operator(translator, name, 1, 2); break;
+  case OPCODE_MAKES_OF_SEVERAL: emit_operator(translator, name, argument, 1); break;
+  case OPCODE_MAKES_OF_PAIRS: emit_operator(translator, name, 2 * argument, 1); break;
+  case OPCODE_MAKES_FUNCTION:
+    emit_operator(translator, name,
+                  1 + (translator->minor == 10) + (translator->minor < 13 ? __builtin_popcount(argument) : 0),
+                  1);
+    break;
+  case OPCODE_NEXT: emit_next(translator, name, target); break;
+  case OPCODE_OTHER_JUMP:
+    emit(translator, PYTHON_OTHER, name);
+    emit(translator, PYTHON_OTHER_JUMP, target);
+    break;
+  case OPCODE_OTHER: emit(translator, PYTHON_OTHER, name); break;
+  default:
+    if (kind - OPCODE_TAKES_NONE <= MAX_TAKEN)
+      emit_operator(translator, name, (int32_t)kind - OPCODE_TAKES_NONE, 0);
+    else if (kind - OPCODE_MAKES_OF_NONE <= MAX_TAKEN)
+      emit_operator(translator, name, (int32_t)kind - OPCODE_MAKES_OF_NONE, 1);
+    else
+      emit(translator, PYTHON_UNREADABLE, 0);
+  }
+}
+
 static void emit_two(struct translator *translator, enum python_operation first, enum python_operation second,
                      int32_t argument) {
   emit(translator, first, argument >> 4);
@@ -153,6 +206,7 @@ static void translate(struct translator *translator, struct instruction instruct
   switch (instruction.kind) {
   case OPCODE_NOTHING:
   case OPCODE_PRECALL:
+  case OPCODE_SET_UP_HANDLER:
   case OPCODE_EXTENDED_ARG: break;
   case OPCODE_POP: emit(translator, PYTHON_POP, 0); break;
   case OPCODE_CONSTANT: emit_constant(translator, argument); break;
@@ -194,9 +248,6 @@ static void translate(struct translator *translator, struct instruction instruct
   case OPCODE_TUPLE: emit(translator, PYTHON_TUPLE, argument); break;
   case OPCODE_UNPACK: emit(translator, PYTHON_UNPACK, argument); break;
   case OPCODE_ITEM: emit(translator, PYTHON_ITEM, 0); break;
-  case OPCODE_BINARY:
-    emit(translator, argument == BINARY_OP_SUBSCRIPT ? PYTHON_ITEM : PYTHON_OTHER, argument << 8);
-    break;
   case OPCODE_JUMP: emit(translator, PYTHON_JUMP, target); break;
   case OPCODE_IF_TRUE:
   case OPCODE_IF_FALSE:
@@ -209,10 +260,7 @@ static void translate(struct translator *translator, struct instruction instruct
     emit(translator, PYTHON_SWAP, 2);
     emit(translator, PYTHON_POP, 0);
     break;
-  case OPCODE_OTHER_JUMP: emit(translator, PYTHON_OTHER_JUMP, target); break;
-  case OPCODE_SET_UP_HANDLER:
-  case OPCODE_OTHER: emit(translator, PYTHON_OTHER, (int32_t)((uint32_t)argument << 8 | opcode)); break;
-  default: emit(translator, PYTHON_UNREADABLE, 0);
+  default: translate_other(translator, instruction, opcode);
   }
 }
 
@@ -270,7 +318,9 @@ static void translate_instructions(struct translator *translator) {
     if (translator->at <= translator->place->position)
       translator->out->position =
           (instruction.kind == OPCODE_PRECALL ? next : translator->at) - translator->first;
-    if (instruction.kind == OPCODE_SET_UP_HANDLER)
+    if (instruction.kind == OPCODE_BINARY && instruction.argument == BINARY_OP_SUBSCRIPT)
+      instruction.kind = OPCODE_ITEM;
+    if (instruction.kind == OPCODE_SET_UP_HANDLER || instruction.kind == OPCODE_SET_UP_WITH)
       add_handler(translator, next, instruction.target, instruction.target);
     if (translator->at >= translator->first)
       translate(translator, instruction, opcode);
@@ -312,12 +362,26 @@ static void find_private_name(struct translator *translator, const struct python
       at->detail = 0;
 }
 
+// False if each return is one of None.
+static bool returns_a_value(const struct python_translation *translation) {
+  const struct python_instruction *first = translation->instructions, *end = first + translation->count;
+  for (const struct python_instruction *at = first + 1; at < end; at++) {
+    bool has_value = at->operation == PYTHON_RETURN && at[-1].detail != PYTHON_IS_NONE;
+    for (const struct python_instruction *jump = first; at->operation == PYTHON_RETURN && jump < end; jump++)
+      has_value |= jump->operation >= PYTHON_JUMP && jump->operation < PYTHON_RETURN &&
+                   jump->argument > at[-1].position && jump->argument <= at->position;
+    if (has_value)
+      return true;
+  }
+  return false;
+}
+
 void python_translate(struct python_reader *reader, const struct python_place *place, bool is_outermost,
                       struct python_translation *translation) {
   int32_t first =
       place->position < 3 * UNITS_BEFORE ? 0 : (place->position / UNITS_BEFORE - 1) * UNITS_BEFORE;
   struct translator translator = {reader, place, translation, reader->layout->minor, .first = first};
-  translation->count = translation->position = translation->may_return = 0;
+  translation->count = translation->position = 0;
   translate_instructions(&translator);
   if (reader->layout->code.handlers)
     read_handlers(&translator);
@@ -327,10 +391,7 @@ void python_translate(struct python_reader *reader, const struct python_place *p
   instructions[translation->count++] = (struct python_instruction){last + 1, .operation = PYTHON_UNREADABLE};
   while (after_call->position <= translation->position && after_call->position <= last)
     after_call++;
-  for (size_t i = 1; i < translation->count; i++)
-    translation->may_return |= instructions[i].operation == PYTHON_RETURN &&
-                               after_call->operation != PYTHON_POP &&
-                               instructions[i - 1].detail != PYTHON_IS_NONE;
+  translation->may_return = after_call->operation != PYTHON_POP && returns_a_value(translation);
   if (is_outermost)
     find_private_name(&translator, after_call);
   memcpy(instructions + translation->count, translator.handlers,

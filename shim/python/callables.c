@@ -52,15 +52,19 @@ static bool is_exit_method(struct python_reader *reader, uintptr_t callable) {
   return !memcmp(name, "__exit__", sizeof "__exit__");
 }
 
-bool python_calls_code(const struct python_layout *layout, const struct python_place *place, uintptr_t code) {
+// While a bound method runs, its object takes its place.
+bool python_calls(const struct python_layout *layout, const struct python_place *place,
+                  const struct python_place *callee) {
   struct python_reader reader = {.layout = layout, .pid = getpid()};
   uintptr_t address = 0;
   for (int32_t i = 0; (address = address_of_value(&reader, place, i)); i++) {
     uintptr_t value = unwrap(&reader, python_reference(&reader, address));
+    if (value && value == python_reference(&reader, callee->frame + layout->frame.locals))
+      return true;
     if (python_word(&reader, python_word(&reader, value + OBJECT_TYPE) + TYPE_CALL) &&
         !is_exit_method(&reader, value))
       return python_has_type(&reader, value, "function") &&
-             python_word(&reader, value + FUNCTION_CODE) == code;
+             python_word(&reader, value + FUNCTION_CODE) == callee->code;
   }
   return false;
 }

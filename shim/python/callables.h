@@ -6,5 +6,6 @@
 // Whether it is a ctypes function that gives each result to another function first.
 bool python_calls_checked_function(const struct python_layout *layout, const struct python_place *place);
 
-// Whether it is the function with that code, and not one of C that has called the function in turn.
-bool python_calls_code(const struct python_layout *layout, const struct python_place *place, uintptr_t code);
+// Whether it is the function of that frame, and not one of C that has called the function in turn.
+bool python_calls(const struct python_layout *layout, const struct python_place *place,
+                  const struct python_place *callee);

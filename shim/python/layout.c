@@ -6,7 +6,7 @@
 static const struct python_layout layouts[] = {
     {.minor = 10,
      .thread = {.frame = 24},
-     .frame = {.code = 32, .caller = 24, .position = 96, .values = 64},
+     .frame = {.code = 32, .caller = 24, .position = 96, .locals = 352, .values = 64},
      .code = {.file = 104, .name = 112, .first_line = 40, .lines = 120, .instructions = 48, .names = 64,
               .stack_size = 32,
               .constants = 56},

@@ -7,6 +7,14 @@ enum { FIRST_MINOR = 10 };
 enum opcode_kind {
   OPCODE_OTHER = '.',
   OPCODE_OTHER_JUMP = '@',
+  OPCODE_TAKES_NONE = '0',    // and pushes nothing; up to '4' for one that takes four values
+  OPCODE_MAKES_OF_NONE = '5', // and pushes one value; up to '9'
+  OPCODE_MAKES_TWO_OF_ONE = ';',
+  OPCODE_MAKES_OF_SEVERAL = '*', // as many as its argument says
+  OPCODE_MAKES_OF_PAIRS = '%',
+  OPCODE_MAKES_FUNCTION = '&',
+  OPCODE_NEXT = ':',
+  OPCODE_SET_UP_WITH = 'H',
   OPCODE_UNREADABLE = '#',
   OPCODE_NOTHING = 'n',
   OPCODE_PRECALL = 'P',

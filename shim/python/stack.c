@@ -67,7 +67,7 @@ const char *python_complaint(void) {
   return python.complaint;
 }
 
-struct walk {
+struct frame_walk {
   struct python_reader reader;
   int saved_errno;
   uintptr_t thread, innermost;
@@ -93,7 +93,7 @@ static int32_t position_in(struct python_reader *reader, uintptr_t frame, uintpt
   return position < python_int(reader, code + layout->code.first_traceable) ? -1 : position;
 }
 
-static void collect_frames(struct walk *walk) {
+static void collect_frames(struct frame_walk *walk) {
   struct python_reader *reader = &walk->reader;
   const struct python_layout *layout = reader->layout;
   uintptr_t frame = walk->innermost;
@@ -117,7 +117,7 @@ static void collect_frames(struct walk *walk) {
 
 // If true, end_walk must follow. The loader lists a module before it has relocated it, so no function of an
 // interpreter that has not started may be called.
-static bool begin_walk(struct walk *walk) {
+static bool begin_walk(struct frame_walk *walk) {
   const struct python_layout *layout = python.layout;
   if (!layout || !*python.sign_of_life || !(walk->thread = python.this_thread()))
     return false;
@@ -131,13 +131,13 @@ static bool begin_walk(struct walk *walk) {
 }
 
 // The thread that started the interpreter has its oldest state, and is the one that must end it.
-static bool is_main_thread(struct walk *walk) {
+static bool is_main_thread(struct frame_walk *walk) {
   return !python.main_thread && syscall(SYS_gettid) == walk->reader.pid &&
          !python_word(&walk->reader, walk->thread + THREAD_OLDER);
 }
 
 // Whether what has been read so far can be believed.
-static bool is_sound(struct walk *walk) {
+static bool is_sound(struct frame_walk *walk) {
   if (!walk->reader.pid)
     return !walk->reader.failed;
   if (python.is_finalizing())
@@ -147,7 +147,7 @@ static bool is_sound(struct walk *walk) {
   return !walk->reader.failed;
 }
 
-static void end_walk(struct walk *walk) {
+static void end_walk(struct frame_walk *walk) {
   if (is_sound(walk) && walk->depth && is_main_thread(walk))
     python.main_thread = pthread_self();
   errno = walk->saved_errno;
@@ -164,7 +164,7 @@ static uint64_t hash_place(struct python_reader *reader, uint64_t hash, const st
   return hash_word(hash, (uint64_t)first_line << 32 | (uint32_t)place->position);
 }
 
-static uint64_t hash_frames(struct walk *walk) {
+static uint64_t hash_frames(struct frame_walk *walk) {
   collect_frames(walk);
   uint64_t key = HASH_SEED;
   for (size_t i = 0; i < walk->depth; i++)
@@ -173,7 +173,7 @@ static uint64_t hash_frames(struct walk *walk) {
 }
 
 uint64_t python_stack_key(void) {
-  struct walk walk;
+  struct frame_walk walk;
   if (!begin_walk(&walk))
     return 0;
   uint64_t key = hash_frames(&walk);
@@ -181,15 +181,15 @@ uint64_t python_stack_key(void) {
   return key;
 }
 
-static uint16_t flags_of(const struct walk *walk, size_t index) {
+static uint16_t flags_of(const struct frame_walk *walk, size_t index) {
   const struct python_place *place = &walk->places[index];
-  bool returns_to_c = place->is_entry && (index + 1 == walk->depth ||
-                                          !python_calls_code(walk->reader.layout, place + 1, place->code));
+  bool returns_to_c =
+      place->is_entry && (index + 1 == walk->depth || !python_calls(walk->reader.layout, place + 1, place));
   return (returns_to_c ? PYTHON_RETURNS_TO_C : 0) |
          (!index && python_calls_checked_function(walk->reader.layout, place) ? PYTHON_HAS_CHECKER : 0);
 }
 
-static void translate(struct walk *walk, size_t index, struct python_translation *translation) {
+static void translate(struct frame_walk *walk, size_t index, struct python_translation *translation) {
   python_translate(&walk->reader, &walk->places[index], index + 1 == walk->depth, translation);
 }
 
@@ -200,7 +200,7 @@ struct visit_memory {
 };
 
 void python_stack_visit(void (*visit)(const struct python_frame *frame, void *context), void *context) {
-  struct walk walk;
+  struct frame_walk walk;
   if (!begin_walk(&walk))
     return;
   collect_frames(&walk);

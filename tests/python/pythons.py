@@ -12,7 +12,7 @@ from support import harness
 from support.reports import watch
 
 HERE = harness.SOURCE / "tests/python"
-WANTS_ALL = os.environ.get("PYTHONS") == "all"
+WANTS_ALL = harness.ALL_TESTS or os.environ.get("PYTHONS") == "all"
 
 
 @functools.cache

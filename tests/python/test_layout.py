@@ -16,7 +16,7 @@ FIELDS = {
     "frame.position": {10: "PyFrameObject, f_lasti", 11: f"{FRAME}, prev_instr", 13: f"{FRAME}, instr_ptr"},
     "frame.owner": {12: f"{FRAME}, owner"},
     "frame.is_entry": {11: f"{FRAME}, is_entry", 12: None},
-    "frame.locals": {11: f"{FRAME}, localsplus"},
+    "frame.locals": {10: "PyFrameObject, f_localsplus", 11: f"{FRAME}, localsplus"},
     "frame.values": {10: "PyFrameObject, f_valuestack", 11: None},
     "code.file": {10: "PyCodeObject, co_filename"},
     "code.name": {10: "PyCodeObject, co_name", 11: "PyCodeObject, co_qualname"},

@@ -61,6 +61,10 @@ static void index_calls(struct code *code, struct extent function) {
   while (at.next < MIN(function.end, function.start + MAX_FUNCTION_BYTES) &&
          code_decode(code, at.next, &at)) {
     bool is_register = at.target.kind == OPERAND_REGISTER;
+    // With -fsanitize=function, clang starts a function with a jump over some data.
+    if (at.address == function.start && at.operation == OP_JUMP && at.target.kind == OPERAND_NUMBER &&
+        at.target.number > at.address)
+      at.next = at.target.number;
     if (is_register && at.operation == OP_CALL)
       g_hash_table_insert(code->pointers, GSIZE_TO_POINTER(at.address),
                           GSIZE_TO_POINTER(pointers[at.target.base]));

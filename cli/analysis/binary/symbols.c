@@ -211,10 +211,10 @@ static void add_variable(GArray *variables, Dwarf_Die *die, int64_t frame_base) 
 static GArray *list_variables(const struct binary *binary, Dwarf_Die *function, uint64_t address) {
   GArray *variables = g_array_new(false, false, sizeof(struct variable));
   const Dwarf_Op *base = only_operation(function, DW_AT_frame_base);
-  struct frame_rule rule = binary_frame_rule_at(binary, address);
+  struct cfa cfa = binary_cfa_at(binary, address);
   bool is_from_top = base && base->atom == DW_OP_call_frame_cfa;
   if (!is_from_top &&
-      !(base && rule.is_known && base->atom == (rule.counts_from_rbp ? DW_OP_reg6 : DW_OP_reg7)))
+      !(base && cfa.is_known && base->atom == (cfa.counts_from_rbp ? DW_OP_reg6 : DW_OP_reg7)))
     return variables;
   g_autoptr(GArray) parents = g_array_append_vals(g_array_new(false, false, sizeof(Dwarf_Die)), function, 1);
   for (guint i = 0; i < parents->len; i++) {
@@ -224,7 +224,7 @@ static GArray *list_variables(const struct binary *binary, Dwarf_Die *function, 
       if (dwarf_tag(&die) == DW_TAG_lexical_block || dwarf_tag(&die) == DW_TAG_inlined_subroutine)
         g_array_append_val(parents, die);
       else
-        add_variable(variables, &die, is_from_top ? 0 : -rule.offset);
+        add_variable(variables, &die, is_from_top ? 0 : -cfa.offset);
   }
   return variables;
 }

@@ -51,16 +51,16 @@ struct extent binary_function_at(const struct binary *binary, uint64_t address) 
   return find_function(binary, address, &(uint64_t){0});
 }
 
-struct frame_rule binary_frame_rule_at(const struct binary *binary, uint64_t address) {
+struct cfa binary_cfa_at(const struct binary *binary, uint64_t address) {
   enum { DWARF_RBP = 6, DWARF_RSP = 7 };
   Dwarf_Frame *frame = NULL;
-  Dwarf_Op *rule = NULL;
+  Dwarf_Op *cfa = NULL;
   size_t count = 0;
-  struct frame_rule found = {0};
-  if (!dwarf_cfi_addrframe(binary->call_frames, address, &frame) && !dwarf_frame_cfa(frame, &rule, &count) &&
-      count == 1 && rule->atom == DW_OP_bregx)
-    found = (struct frame_rule){rule->number == DWARF_RBP || rule->number == DWARF_RSP,
-                                rule->number == DWARF_RBP, (int64_t)rule->number2};
+  struct cfa found = {0};
+  if (!dwarf_cfi_addrframe(binary->call_frames, address, &frame) && !dwarf_frame_cfa(frame, &cfa, &count) &&
+      count == 1 && cfa->atom == DW_OP_bregx)
+    found = (struct cfa){cfa->number == DWARF_RBP || cfa->number == DWARF_RSP, cfa->number == DWARF_RBP,
+                         (int64_t)cfa->number2};
   free(frame);
   return found;
 }

@@ -8,11 +8,11 @@ struct extent binary_function_at(const struct binary *binary, uint64_t address);
 
 // Before the instruction at an address, the frame's top (its canonical frame address) is rsp or rbp plus
 // `offset`.
-struct frame_rule {
+struct cfa {
   bool is_known, counts_from_rbp;
   int64_t offset;
 };
-struct frame_rule binary_frame_rule_at(const struct binary *binary, uint64_t address);
+struct cfa binary_cfa_at(const struct binary *binary, uint64_t address);
 
 enum { MAX_CATCH_CLAUSES = 8 };
 

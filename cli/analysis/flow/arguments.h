@@ -11,3 +11,7 @@ struct arguments {
 };
 
 struct arguments arguments_of(const struct machine *machine, const struct action *call);
+
+// Each struct object that the callee can reach: through its arguments, and if it shares memory, through what
+// has escaped.
+GArray *objects_given(const struct machine *machine, const struct action *call);

@@ -1,5 +1,7 @@
 #include "cli/analysis/flow/call_state.h"
 
+#include <string.h>
+
 enum { MAX_STEPS = 400000, GUESSED_FRAME_BYTES = 0x10000 };
 
 struct collection {
@@ -15,7 +17,7 @@ static void free_machine(void *machine) {
 
 static enum walk_order collect(void *context, struct path *path) {
   struct collection *collection = context;
-  struct machine *machine = path->worlds;
+  struct machine *machine = path->machines;
   struct action *action = path->actions;
   uint64_t return_address = machine_frame(machine)->next.address;
   if (machine->depth < collection->depth)
@@ -45,12 +47,12 @@ static GHashTable *collect_states(const struct machine *entry, uint64_t only) {
   struct collection collection = {entry->depth, only, g_hash_table_new_full(NULL, NULL, NULL, free_machine)};
   for (int entering = ENTER_SMALL_WITH_POINTERS; entering >= ENTER_NO_OTHERS; entering--) {
     struct walk walk = {.stepper = {.follows_throws = true, .context = &collection},
-                        .world_count = 1,
+                        .machine_count = 1,
                         .entering = entering,
                         .follows_handlers = true,
                         .steps_left = MAX_STEPS,
                         .visit = collect};
-    if (walk_from(&walk, &(struct path){.worlds = {machine_copy(entry)}}))
+    if (walk_from(&walk, &(struct path){.machines = {machine_copy(entry)}}))
       break;
     g_hash_table_remove_all(collection.states);
   }
@@ -59,32 +61,66 @@ static GHashTable *collect_states(const struct machine *entry, uint64_t only) {
 
 // Where no walk leads to the call, the unwind tables give the frame, and all of it may have escaped.
 static struct machine state_from_tables(struct code_address call) {
-  struct frame_rule rule = binary_frame_rule_at(code_binary(call.program->code), call.address - 1);
+  struct cfa cfa = binary_cfa_at(code_binary(call.program->code), call.address - 1);
   struct machine machine = machine_new(call);
+  machine.is_guessed = true;
   for (int i = 0; i < FLAGS; i++)
     machine.registers[i] = value_of_symbol(call.address + i, 0);
   machine.registers[RSP] = value_of_number(STACK_TOP - GUESSED_FRAME_BYTES);
-  if (rule.is_known)
-    machine.registers[rule.counts_from_rbp ? RBP : RSP] = value_of_number(STACK_TOP - rule.offset);
+  if (cfa.is_known)
+    machine.registers[cfa.counts_from_rbp ? RBP : RSP] = value_of_number(STACK_TOP - cfa.offset);
   g_array_append_vals(machine.escaped, &(struct extent){machine_stack_pointer(&machine), STACK_TOP}, 1);
   return machine;
 }
 
-// A part that a compiler has split off a function starts with that function's frame.
 static bool is_entry(const struct binary *binary, uint64_t address) {
-  struct frame_rule rule = binary_frame_rule_at(binary, address);
-  return rule.is_known && !rule.counts_from_rbp && rule.offset == 8;
+  struct cfa cfa = binary_cfa_at(binary, address);
+  return address && cfa.is_known && !cfa.counts_from_rbp && cfa.offset == 8;
+}
+
+struct named_function {
+  char *name;
+  uint64_t start;
+};
+
+static void find_named(void *context, const char *name, struct extent code) {
+  struct named_function *wanted = context;
+  wanted->start = !wanted->start && g_str_equal(name, wanted->name) ? code.start : wanted->start;
+}
+
+// gcc splits off what seldom runs, as NAME.cold. That starts with the function's frame, and mostly jumps back
+// into it.
+static uint64_t entry_of(struct program *program, struct extent part) {
+  const struct binary *binary = code_binary(program->code);
+  const char *symbol = binary_symbol_at(binary, part.start),
+             *suffix = symbol ? strstr(symbol, ".cold") : NULL;
+  if (!suffix && is_entry(binary, part.start))
+    return part.start;
+  for (const struct instruction *at = code_at(program->code, part.start); at && at->address < part.end;
+       at = code_at(program->code, at->next)) {
+    bool jumps =
+        (at->operation == OP_JUMP || at->operation == OP_JUMP_IF) && at->target.kind == OPERAND_NUMBER;
+    uint64_t start = jumps && !extent_holds(part, at->target.number)
+                         ? binary_function_at(binary, at->target.number).start
+                         : 0;
+    if (start != at->target.number && is_entry(binary, start))
+      return start;
+  }
+  struct named_function whole = {suffix ? g_strndup(symbol, suffix - symbol) : NULL, 0};
+  if (whole.name)
+    binary_visit_symbols(binary, find_named, &whole);
+  g_free(whole.name);
+  return whole.start;
 }
 
 struct machine call_state_at(struct code_address call) {
-  const struct binary *binary = code_binary(call.program->code);
-  struct extent function = binary_function_at(binary, call.address - 1);
-  GHashTable *states = g_hash_table_lookup(call.program->call_states, GSIZE_TO_POINTER(function.start));
-  if (!states && function.end && is_entry(binary, function.start)) {
-    struct machine entry = machine_new((struct code_address){call.program, function.start});
-    states = collect_states(&entry, 0);
+  struct extent function = binary_function_at(code_binary(call.program->code), call.address - 1);
+  void *key = GSIZE_TO_POINTER(function.start), *states = NULL;
+  if (function.end && !g_hash_table_lookup_extended(call.program->call_states, key, NULL, &states)) {
+    struct machine entry = machine_new((struct code_address){call.program, entry_of(call.program, function)});
+    states = entry.frames->next.address ? collect_states(&entry, 0) : NULL;
     machine_clear(&entry);
-    g_hash_table_insert(call.program->call_states, GSIZE_TO_POINTER(function.start), states);
+    g_hash_table_insert(call.program->call_states, key, states);
   }
   const struct machine *state = states ? g_hash_table_lookup(states, GSIZE_TO_POINTER(call.address)) : NULL;
   return state ? machine_copy(state) : state_from_tables(call);
@@ -135,20 +171,21 @@ bool call_state_within(struct call_chain chain, size_t callers, struct machine *
 }
 
 struct path path_after_call(const struct walk *walk, struct machine machine, const struct value *results) {
-  struct path path = {.worlds = {machine}};
+  struct path path = {.machines = {machine}};
   enum callee_kind origin = walk->stepper.chain.origin;
-  for (unsigned i = 0; i < walk->world_count; i++) {
-    path.worlds[i] = i ? machine_copy(&machine) : machine;
+  for (unsigned i = 0; i < walk->machine_count; i++) {
+    path.machines[i] = i ? machine_copy(&machine) : machine;
     path.actions[i].callee.kind = CALLEE_RUNTIME;
   }
   if (origin == CALLEE_RUNTIME)
     walk_over_call(walk, &path);
-  for (unsigned i = 0; i < walk->world_count; i++) {
-    machine_clobber(&path.worlds[i], 0);
-    path.worlds[i].registers[RAX] = results[i];
-    path.worlds[i].has_read_elsewhere = false;
+  for (unsigned i = 0; i < walk->machine_count; i++) {
+    machine_clobber(&path.machines[i], 0);
+    path.machines[i].registers[RAX] = results[i];
+    path.machines[i].has_read_elsewhere = false;
+    path.machines[i].new_words = path.machines[i].new_variables = 0;
     if (origin != CALLEE_RUNTIME)
-      path.worlds[i].stored_error = origin == CALLEE_PEEKS ? results[i] : value_of_number(0);
+      path.machines[i].stored_error = origin == CALLEE_PEEKS ? results[i] : value_of_number(0);
   }
   return path;
 }

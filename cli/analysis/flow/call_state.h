@@ -10,6 +10,6 @@ struct machine call_state_at(struct code_address call);
 // variables are known. False if the calls between them cannot be followed.
 bool call_state_within(struct call_chain chain, size_t callers, struct machine *machine);
 
-// A path whose worlds have just got these results from the call before which `machine` stands. Takes over
+// A path whose machines have just got these results from the call before which `machine` stands. Takes over
 // `machine`.
 struct path path_after_call(const struct walk *walk, struct machine machine, const struct value *results);

@@ -11,31 +11,36 @@ enum { MAX_STEPS_TO_FAILED_CHECK = 12, MAX_DEPTH_SEARCHED = 8 };
 static const struct {
   enum callee_kind kind;
   const char *pattern;
-  int format;
+  int arguments;
+  bool has_format;
 } known[] = {
     {CALLEE_READS, .pattern = "(hip|hipExt|cuda)GetLastError"},
     {CALLEE_PEEKS, .pattern = "(hip|cuda)PeekAtLastError"},
-    {CALLEE_FREES, .pattern = "free|munmap|operator delete(\\[\\])?"},
+    {CALLEE_FREES, "free|munmap|operator delete(\\[\\])?", 1, false},
     {CALLEE_COPIES, .pattern = "(__[amt]san_)?mem(cpy|move)"},
     {CALLEE_FILLS, .pattern = "(__[amt]san_)?memset"},
-    {CALLEE_EXITS, .pattern = "(__GI_|_|quick_)?exit|_Exit|v?errx?"},
+    {CALLEE_EXITS, "(__GI_|_|quick_)?exit|_Exit|v?errx?", 1, false},
     {CALLEE_ABORTS, .pattern = "abort|__assert_fail|std::terminate|__clang_call_terminate|MPI_Abort"},
     {CALLEE_LEAVES, .pattern = "std::rethrow_exception|(_|sig)?longjmp|__longjmp_chk|pthread_exit"},
     {CALLEE_CHECK_FAILS,
      .pattern = "__stack_chk_fail|std::(\\w+::)?__(throw_\\w+|glibcxx_assert_fail)|"
                 "__cxa_throw_bad_array_new_length|__(asan_report|ubsan_handle|msan_warning)\\w*"},
     {CALLEE_COUNTS, .pattern = "_?mcount|__fentry__"},
-    {CALLEE_INSTRUMENTS, .pattern = "__([amt]san_(?!atomic)|sanitizer_|cyg_profile_func_|gcov_\\w*profiler|"
-                                    "llvm_profile_instrument_)\\w*"},
+    {CALLEE_DOES_NOTHING, .pattern = "__([amt]san_(?!atomic)|sanitizer_|cyg_profile_func_|gcov_\\w*profiler|"
+                                     "llvm_profile_instrument_)\\w*"},
     {CALLEE_NEW_EXCEPTION, .pattern = "__cxa_allocate_exception"},
     {CALLEE_THROWS, .pattern = "__cxa_throw"},
     {CALLEE_RETHROWS, .pattern = "__cxa_rethrow"},
     {CALLEE_RESUMES, .pattern = "_Unwind_Resume"},
     {CALLEE_BEGINS_CATCH, .pattern = "__cxa_(begin_catch|get_exception_ptr)"},
     {CALLEE_ENDS_CATCH, .pattern = "__cxa_(end_catch|free_exception)"},
-    {CALLEE_UNKNOWN, "printf", 1},
-    {CALLEE_UNKNOWN, "[dfs]printf|__printf_chk", 2},
-    {CALLEE_UNKNOWN, "snprintf|__fprintf_chk", 3},
+    {CALLEE_DOES_NOTHING, .pattern = "std::allocator<...>::~?allocator"},
+    {CALLEE_STANDARD, "printf", 1, true},
+    {CALLEE_STANDARD, "[dfs]printf|__printf_chk", 2, true},
+    {CALLEE_STANDARD, "snprintf|__fprintf_chk", 3, true},
+    {CALLEE_STANDARD, "operator new(\\[\\])?|malloc|puts|putchar|fflush|strlen|getenv", 1, false},
+    {CALLEE_STANDARD, "calloc|f?putc|fputs|str(cmp|cpy|chr|str)", 2, false},
+    {CALLEE_STANDARD, .pattern = "std::(?!thread|.*::(write|sputn|xsputn)$).*|__\\w*printf_chk"},
 };
 
 static bool fits(size_t row, const char *name) {
@@ -56,13 +61,19 @@ static bool is_namesake(const char *symbol, const char *name, uint64_t address) 
 }
 
 struct callee callee_named(const char *symbol, uint64_t address) {
-  struct callee callee = {CALLEE_UNKNOWN, symbol, address, 0};
+  struct callee callee = {CALLEE_UNKNOWN, symbol, .address = address};
   const char *name = symbol ? short_function_name(symbol) : NULL;
   if (!name || is_namesake(symbol, name, address))
     return callee;
   for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-    if (fits(i, name))
-      return (struct callee){known[i].kind, symbol, 0, known[i].format};
+    if (fits(i, name) &&
+        !(known[i].kind == CALLEE_STANDARD && address && g_str_has_prefix(symbol, "_Z"))) // a template
+      return (struct callee){known[i].kind,
+                             symbol,
+                             0,
+                             known[i].arguments,
+                             known[i].has_format,
+                             known[i].has_format && *name == 's'};
   // A sanitizer's version of a function of the C library is no part of the program.
   if (g_str_has_prefix(name + strspn(name, "_"), "interceptor_"))
     callee.address = 0;
@@ -101,6 +112,8 @@ static bool reaches_a_return(struct program *program, uint64_t start, int depth)
         return true;
       if ((operation == OP_JUMP || operation == OP_JUMP_IF) && is_direct)
         g_array_append_val(pending, instruction->target.number);
+      if (operation == OP_CALL && program_landing_pad(program, instruction->next)->clause_count)
+        g_array_append_val(pending, program_landing_pad(program, instruction->next)->address);
       if (operation == OP_JUMP || operation == OP_TRAP ||
           (operation == OP_CALL &&
            (!may_return(program, callee_of(program, instruction), depth + 1) ||
@@ -132,6 +145,15 @@ static bool may_return(struct program *program, const struct callee *callee, int
   return returns;
 }
 // NOLINTEND(misc-no-recursion)
+
+bool callee_shares_memory(const struct callee *callee) {
+  return callee->kind == CALLEE_UNKNOWN || callee->kind == CALLEE_LEAVES;
+}
+
+bool callee_may_read_objects(const struct callee *callee) {
+  return callee->kind != CALLEE_RUNTIME ||
+         (callee->symbol && (strstr(callee->symbol, "Launch") || strstr(callee->symbol, "Memcpy")));
+}
 
 bool callee_may_return(struct program *program, const struct callee *callee) {
   return may_return(program, callee, 0);

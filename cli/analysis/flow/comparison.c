@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-enum { MAX_STEPS = 300000, MAX_CALLERS_HELD = 8, MAX_POINTERS_FOLLOWED = 64 };
+enum { MAX_STEPS = 300000, MAX_CALLERS_HELD = 8, SMALL_OBJECT_BYTES = 32, MAX_GUESSED_BYTES = 64 };
 enum { HAS_CLEARED = 1, HAS_NOT_CLEARED = 2 }; // marks of a path
 
 #define DROP_IT "if it is meant to be dropped, write `(void)` before the call, and keep no copy"
 
-struct inquiry {
+struct comparer {
   struct walk walk;
   bool ignores_copies;
   struct comparison found;
@@ -30,10 +30,10 @@ static struct code_address place_of(const struct machine *machine) {
 }
 
 // A use outranks a doubt, and that a return to code that is not followed.
-static bool conclude(struct inquiry *inquiry, enum use use, struct code_address where, const char *reason,
+static bool conclude(struct comparer *comparer, enum use use, struct code_address where, const char *reason,
                      const char *advice) {
   static const int ranks[] = {[USE_DROPPED] = 0, [USE_NO_EVIDENCE] = 1, [USE_UNKNOWN] = 2, [USE_USED] = 3};
-  struct comparison *found = &inquiry->found;
+  struct comparison *found = &comparer->found;
   if (ranks[use] <= ranks[found->use])
     return false;
   found->use = use;
@@ -77,267 +77,310 @@ static bool may_be_counter(const struct machine *machine, const struct action *a
          binary_holds_text(code_binary(program->code), ".gcda");
 }
 
-static void note_stores(struct inquiry *inquiry, const struct path *path) {
-  for (int i = 0; i < 2; i++) {
-    const struct action *action = &path->actions[i];
-    inquiry->may_point_to_caller |=
-        (action->kind == ACTION_STORE && !value_is_number(&action->target, 8, &(uint64_t){0})) ||
-        (action->kind == ACTION_CALL && action->callee.kind == CALLEE_COPIES);
-    if (may_be_counter(&path->worlds[i], action))
-      conclude(inquiry, USE_UNKNOWN, place_of(&path->worlds[i]),
-               "decides a write to a variable without a name, which may be a counter of coverage",
-               "keep the binary's symbols");
-  }
+// Whether a machine is at a store that may be nothing that the rest of the program can notice.
+static bool doubts_store(struct comparer *comparer, const struct machine *machine,
+                         const struct action *action) {
+  bool is_anywhere = action->kind == ACTION_STORE && !value_is_number(&action->target, 8, &(uint64_t){0});
+  comparer->may_point_to_caller |=
+      is_anywhere || (action->kind == ACTION_CALL && action->callee.kind == CALLEE_COPIES);
+  if (may_be_counter(machine, action))
+    conclude(comparer, USE_UNKNOWN, place_of(machine),
+             "decides a write to a variable without a name, which may be a counter of coverage",
+             "keep the binary's symbols");
+  else if (is_anywhere && machine->is_guessed)
+    conclude(comparer, USE_UNKNOWN, place_of(machine), "is stored through a pointer that cannot be followed",
+             "keep the binary's symbols");
+  else
+    return false;
+  return true;
 }
 
-static enum walk_order part(struct inquiry *inquiry, const struct path *path, const char *reason) {
-  note_stores(inquiry, path);
-  if (may_be_counter(&path->worlds[0], &path->actions[0]) ||
-      may_be_counter(&path->worlds[1], &path->actions[1]))
+static enum walk_order conclude_used(struct comparer *comparer, const struct path *path, const char *reason) {
+  if (doubts_store(comparer, &path->machines[0], &path->actions[0]) ||
+      doubts_store(comparer, &path->machines[1], &path->actions[1]))
     return END_WALK;
-  const char *with = describe(&path->worlds[0], &path->actions[0]),
-             *without = describe(&path->worlds[1], &path->actions[1]);
-  if (path->is_apart && path->parted.program)
-    conclude(inquiry, USE_USED, path->parted,
+  const char *with = describe(&path->machines[0], &path->actions[0]),
+             *without = describe(&path->machines[1], &path->actions[1]);
+  if (path->is_apart && path->deciding_branch.program)
+    conclude(comparer, USE_USED, path->deciding_branch,
              with == without
                  ? intern_printf("decides a branch, and with that how the program %s", with)
                  : intern_printf("decides a branch: with the error the program next %s, and without it %s",
                                  with, without),
              NULL);
   else
-    conclude(inquiry, USE_USED, place_of(path->worlds),
+    conclude(comparer, USE_USED, place_of(path->machines),
              or_else(reason, intern_printf("decides how the program %s", with)), NULL);
   return END_WALK;
 }
 
-static bool differ(const struct inquiry *inquiry, const struct value *one, const struct value *other,
+static bool differ(const struct comparer *comparer, const struct value *one, const struct value *other,
                    unsigned size) {
-  return values_differ(one, other, size, inquiry->ignores_copies);
+  return values_differ(one, other, size, comparer->ignores_copies);
 }
 
-// Whether what certainly belongs to the object at an address differs, or to one that it points to.
-static bool object_differs(const struct inquiry *inquiry, const struct machine *worlds, uint64_t address) {
-  uint64_t objects[MAX_POINTERS_FOLLOWED] = {address};
-  for (size_t next = 0, count = 1; next < count; next++) {
-    bool is_exact = false;
-    struct extent object = machine_object_at(worlds, objects[next], &is_exact);
-    if (machines_differ_at(&worlds[0], &worlds[1],
-                           (struct extent){object.start, is_exact ? object.end : object.start + 4},
-                           inquiry->ignores_copies))
-      return true;
-    for (uint64_t at = object.start; at + 8 <= object.end && count < MAX_POINTERS_FOLLOWED; at += 8) {
-      struct value word = machine_load(worlds, at, 8);
-      if (private_address(&word))
-        objects[count++] = private_address(&word);
-      else if (!is_exact)
-        break;
-    }
-  }
-  return false;
-}
-
-static bool escaped_memory_differs(const struct inquiry *inquiry, const struct machine *worlds) {
+static bool escaped_memory_differs(const struct comparer *comparer, const struct machine *machines) {
   // Once one of them has returned, the same addresses are those of different frames.
-  for (int world = 0; world < 2 && worlds[0].recorded == worlds[1].recorded; world++)
-    for (guint i = 0; i < worlds[world].escaped->len; i++)
-      if (machines_differ_at(&worlds[0], &worlds[1], g_array_index(worlds[world].escaped, struct extent, i),
-                             inquiry->ignores_copies))
+  for (int side = 0; side < 2 && machines[0].recorded == machines[1].recorded; side++)
+    for (guint i = 0; i < machines[side].escaped->len; i++)
+      if (machines_differ_at(&machines[0], &machines[1],
+                             g_array_index(machines[side].escaped, struct extent, i),
+                             comparer->ignores_copies))
         return true;
   return false;
 }
 
-static bool is_same_callee(const struct inquiry *inquiry, const struct action *one,
+static bool is_same_callee(const struct comparer *comparer, const struct action *one,
                            const struct action *other) {
   if (one->callee.address || one->callee.symbol)
     return one->callee.address == other->callee.address &&
            !g_strcmp0(one->callee.symbol, other->callee.symbol);
-  return !other->callee.address && !other->callee.symbol && !differ(inquiry, &one->target, &other->target, 8);
+  return !other->callee.address && !other->callee.symbol &&
+         !differ(comparer, &one->target, &other->target, 8);
 }
 
 // The runtime has no function that takes an error code, so for it a register that may be left over is.
-static enum use compare_arguments(struct inquiry *inquiry, const struct path *path) {
-  const struct machine *worlds = path->worlds;
-  struct arguments one = arguments_of(&worlds[0], &path->actions[0]),
-                   other = arguments_of(&worlds[1], &path->actions[1]);
+static enum use compare_arguments(struct comparer *comparer, const struct path *path) {
+  const struct machine *machines = path->machines;
+  struct arguments one = arguments_of(&machines[0], &path->actions[0]),
+                   other = arguments_of(&machines[1], &path->actions[1]);
   bool is_runtime = path->actions->callee.kind == CALLEE_RUNTIME, may_differ = false;
   for (int i = 0; i < REGISTER_COUNT; i++) {
-    const struct value *value = &worlds[0].registers[i];
+    const struct value *value = &machines[0].registers[i];
     if (!(one.registers & other.registers & REGISTER_BIT(i)))
       continue;
-    bool is_copy = differ(inquiry, value, &worlds[1].registers[i], 8);
-    if (!is_copy && !(private_address(value) && object_differs(inquiry, worlds, private_address(value))))
+    if (!differ(comparer, value, &machines[1].registers[i], 8))
       continue;
-    if ((one.certain | other.certain) & REGISTER_BIT(i) || (!is_copy && i == RDI)) {
-      inquiry->found.receiver =
-          is_copy && value_is_result(value) && !path->is_apart ? path->actions->callee.symbol : NULL;
+    if ((one.certain | other.certain) & REGISTER_BIT(i)) {
+      comparer->found.receiver =
+          value_is_result(value) && !path->is_apart ? path->actions->callee.symbol : NULL;
       return USE_USED;
     }
     may_differ = true;
   }
   bool stack_differs =
-      machines_differ_at(&worlds[0], &worlds[1], one.stack, inquiry->ignores_copies || is_runtime);
+      machines_differ_at(&machines[0], &machines[1], one.stack, comparer->ignores_copies || is_runtime);
   return stack_differs && one.is_stack_certain          ? USE_USED
          : stack_differs || (may_differ && !is_runtime) ? USE_UNKNOWN
                                                         : USE_DROPPED;
 }
 
-static enum walk_order compare_calls(struct inquiry *inquiry, struct path *path) {
+static bool is_written(const struct machine *machine, struct extent range) {
+  while (range.start < range.end && !machine_byte(machine, range.start))
+    range.start++;
+  return range.start < range.end;
+}
+
+// A compiler gives the place of an object that has ended to another, so only what was just written is
+// certainly meant for the call. Where the object's end is not known, it has no gap, and no variable lies
+// within it.
+static bool is_certainly_given(const struct comparer *comparer, const struct path *path,
+                               struct object object) {
+  const struct machine *machines = path->machines;
+  bool is_known = object.is_exact && !object.may_be_reused;
+  uint64_t start = object.extent.start,
+           size = path->actions->callee.kind == CALLEE_UNKNOWN ? MAX_GUESSED_BYTES : !object.is_exact;
+  uint64_t end = is_known ? object.extent.end : MIN(object.extent.end, start + size);
+  uint64_t variables = machines[0].new_variables | machines[1].new_variables,
+           others = machines[0].new_words | machines[1].new_words;
+  for (struct extent word = {start, start}; word.end < end; word.start = word.end) {
+    word.end = MIN(end, word.start - word.start % 8 + 8);
+    uint64_t bit = UINT64_C(1) << word.start / 8 % 64;
+    if (!is_known && !is_written(&machines[0], word) && !is_written(&machines[1], word))
+      break;
+    struct extent certain =
+        others & bit || is_known ? word : (struct extent){start, start + (word.start == start)};
+    if ((others | variables) & bit &&
+        machines_differ_at(&machines[0], &machines[1], certain, comparer->ignores_copies))
+      return true;
+  }
+  return false;
+}
+
+// `may_be_overwritten` is set if what differs may not outlast the call, so that no later use of it is
+// certain.
+static enum use compare_objects(const struct comparer *comparer, const struct path *path,
+                                bool *may_be_overwritten) {
+  const struct machine *machines = path->machines;
+  enum use use = USE_DROPPED;
+  if (!callee_may_read_objects(&path->actions->callee))
+    return use;
+  for (int side = 0; side < 2 && machines[0].recorded == machines[1].recorded; side++) {
+    g_autoptr(GArray) given = objects_given(&machines[side], &path->actions[side]);
+    for (guint i = 0; i < given->len; i++) {
+      struct object object = g_array_index(given, struct object, i);
+      if (!machines_differ_at(&machines[0], &machines[1], object.extent, comparer->ignores_copies))
+        continue;
+      if (object.is_argument && is_certainly_given(comparer, path, object))
+        return USE_USED;
+      if (path->actions->callee.kind == CALLEE_RUNTIME && !object.is_argument)
+        continue;
+      use = USE_UNKNOWN;
+      *may_be_overwritten |=
+          object.is_argument && object.may_be_reused &&
+          (object.is_exact || path->actions->callee.kind == CALLEE_STANDARD) &&
+          machines_differ_at(
+              &machines[0], &machines[1],
+              (struct extent){object.extent.start,
+                              MIN(object.extent.end, object.extent.start + SMALL_OBJECT_BYTES)},
+              false);
+    }
+  }
+  return use;
+}
+
+static enum walk_order compare_calls(struct comparer *comparer, struct path *path) {
   const struct callee *callee = &path->actions->callee;
-  if (!is_same_callee(inquiry, &path->actions[0], &path->actions[1]))
-    return part(inquiry, path, "decides which function is called");
-  bool takes_none = callee->kind == CALLEE_READS || callee->kind == CALLEE_PEEKS;
-  enum use use = takes_none ? USE_DROPPED : compare_arguments(inquiry, path);
-  if (use == USE_USED && !callee->address)
-    return part(inquiry, path, intern_printf("is passed to %s", name_of(callee)));
-  if (use != USE_DROPPED)
-    conclude(inquiry, USE_UNKNOWN, place_of(path->worlds),
+  if (!is_same_callee(comparer, &path->actions[0], &path->actions[1]))
+    return conclude_used(comparer, path, "decides which function is called");
+  if (callee->kind == CALLEE_READS || callee->kind == CALLEE_PEEKS || callee->kind == CALLEE_ABORTS)
+    return GO_ON;
+  bool may_be_overwritten = false;
+  enum use directly = compare_arguments(comparer, path),
+           in_memory = compare_objects(comparer, path, &may_be_overwritten);
+  if ((directly == USE_USED || in_memory == USE_USED) && !callee->address)
+    return conclude_used(comparer, path, intern_printf("is passed to %s", name_of(callee)));
+  if (directly != USE_DROPPED)
+    conclude(comparer, USE_UNKNOWN, place_of(path->machines),
              intern_printf(callee->address ? "is passed to %s, which is nested too deeply to be followed"
                                            : "lies where %s may take an argument from",
                            name_of(callee)),
              DROP_IT);
-  if (callee->kind != CALLEE_UNKNOWN && callee->kind != CALLEE_LEAVES && callee->kind != CALLEE_COPIES)
-    return GO_ON;
-  for (int world = 0; world < 2; world++) {
-    struct machine *machine = &path->worlds[world];
-    struct arguments arguments = arguments_of(machine, &path->actions[world]);
-    for (int i = 0; i < FLAGS; i++)
-      if (arguments.registers & REGISTER_BIT(i))
-        machine_escape(machine, &machine->registers[i]);
-    machine_spread_escapes(machine);
-  }
-  if (escaped_memory_differs(inquiry, path->worlds) ||
-      (callee->kind == CALLEE_LEAVES && machines_differ(&path->worlds[0], &path->worlds[1], 0)))
-    conclude(inquiry, USE_UNKNOWN, place_of(path->worlds),
+  if (in_memory != USE_DROPPED ||
+      (callee->kind == CALLEE_LEAVES && machines_differ(&path->machines[0], &path->machines[1], 0)))
+    conclude(comparer, USE_UNKNOWN, place_of(path->machines),
              intern_printf("is kept on the stack, where %s may be able to read it", name_of(callee)),
              "build with -g, which tells the variables apart; or " DROP_IT);
-  return GO_ON;
+  return may_be_overwritten ? END_PATH : GO_ON;
 }
 
-static enum walk_order compare_returns(struct inquiry *inquiry, const struct path *path) {
-  const struct machine *worlds = path->worlds;
+static enum walk_order compare_returns(struct comparer *comparer, const struct path *path) {
+  const struct machine *machines = path->machines;
   for (int i = 0; i < REGISTER_COUNT; i++)
     if (RESULT_REGISTERS & REGISTER_BIT(i) &&
-        differ(inquiry, &worlds[0].registers[i], &worlds[1].registers[i], 8) &&
-        conclude(inquiry, USE_NO_EVIDENCE, place_of(worlds), "is returned", NULL))
-      inquiry->found.is_returned_as_is = value_is_result(&worlds->registers[RAX]);
+        differ(comparer, &machines[0].registers[i], &machines[1].registers[i], 8) &&
+        conclude(comparer, USE_NO_EVIDENCE, place_of(machines), "is returned", NULL))
+      comparer->found.is_returned_as_is = value_is_result(&machines->registers[RAX]);
   return END_PATH;
 }
 
-static enum walk_order compare_actions(struct inquiry *inquiry, struct path *path) {
+static enum walk_order compare_actions(struct comparer *comparer, struct path *path) {
   const struct action *one = &path->actions[0], *other = &path->actions[1];
   if (one->kind == ACTION_LOST || other->kind == ACTION_LOST) {
-    conclude(inquiry, USE_UNKNOWN, place_of(&path->worlds[one->kind != ACTION_LOST]),
+    conclude(comparer, USE_UNKNOWN, place_of(&path->machines[one->kind != ACTION_LOST]),
              "is still kept at a jump that cannot be followed", DROP_IT);
     return END_PATH;
   }
   if (one->kind != other->kind)
-    return part(inquiry, path, NULL);
+    return conclude_used(comparer, path, NULL);
   struct extent exception = {EXCEPTION_OBJECT, EXCEPTION_OBJECT + EXCEPTION_BYTES};
   switch (one->kind) {
-  case ACTION_CALL: return compare_calls(inquiry, path);
-  case ACTION_RETURN: return compare_returns(inquiry, path);
+  case ACTION_CALL: return compare_calls(comparer, path);
+  case ACTION_RETURN: return compare_returns(comparer, path);
   case ACTION_THROW:
-    return differ(inquiry, &path->worlds[0].thrown_type, &path->worlds[1].thrown_type, 8) ||
-                   machines_differ_at(&path->worlds[0], &path->worlds[1], exception, inquiry->ignores_copies)
-               ? part(inquiry, path, "is thrown")
+    return differ(comparer, &path->machines[0].thrown_type, &path->machines[1].thrown_type, 8) ||
+                   machines_differ_at(&path->machines[0], &path->machines[1], exception,
+                                      comparer->ignores_copies)
+               ? conclude_used(comparer, path, "is thrown")
                : END_PATH;
   case ACTION_STORE:
-    if (one->size != other->size || differ(inquiry, &one->target, &other->target, 8))
-      return part(inquiry, path, "decides where the program writes");
-    return differ(inquiry, &one->data, &other->data, one->size)
-               ? part(inquiry, path,
-                      intern_printf("is stored in %s", or_else(variable_at(path->worlds, one),
-                                                               "memory that outlasts the function")))
+    if (one->size != other->size || differ(comparer, &one->target, &other->target, 8))
+      return conclude_used(comparer, path, "decides where the program writes");
+    return differ(comparer, &one->data, &other->data, one->size)
+               ? conclude_used(comparer, path,
+                               intern_printf("is stored in %s", or_else(variable_at(path->machines, one),
+                                                                        "memory that outlasts the function")))
                : GO_ON;
   default: return END_PATH;
   }
 }
 
-static void note_read(struct inquiry *inquiry, struct path *path) {
+static void note_read(struct comparer *comparer, struct path *path) {
   if (path->is_apart && path->actions->callee.kind == CALLEE_READS)
     path->marks = HAS_CLEARED;
   if (path->is_apart)
     return;
-  inquiry->has_met_read = true;
-  if (values_differ(&path->worlds[0].stored_error, &path->worlds[1].stored_error, 4, false) &&
+  comparer->has_met_read = true;
+  if (values_differ(&path->machines[0].stored_error, &path->machines[1].stored_error, 4, false) &&
       path->reads < MAX_PAIRED_READS)
-    inquiry->found.paired[path->reads] = machine_recorded_frame(path->worlds)->next;
+    comparer->found.paired[path->reads] = machine_recorded_frame(path->machines)->next;
 }
 
 static enum walk_order visit(void *context, struct path *path) {
-  struct inquiry *inquiry = context;
-  const struct machine *worlds = path->worlds;
+  struct comparer *comparer = context;
+  const struct machine *machines = path->machines;
   const struct action *actions = path->actions;
   bool reads =
-      actions->kind == ACTION_CALL && !actions->is_entered && walk_takes_alone(&inquiry->walk, actions);
+      actions->kind == ACTION_CALL && !actions->is_entered && walk_takes_alone(&comparer->walk, actions);
   bool is_alike =
       !path->is_apart && actions[0].kind == actions[1].kind && actions->kind != ACTION_STORE &&
       !values_differ(&actions[0].target, &actions[1].target, actions->kind == ACTION_CALL ? 8 : 0, false);
-  if (is_alike && !machines_differ(&worlds[0], &worlds[1], reads ? PRESERVED_REGISTERS : ALL_REGISTERS)) {
-    inquiry->found.clears &= !(path->marks & HAS_NOT_CLEARED);
-    if (inquiry->found.use == USE_DROPPED && !inquiry->found.reason) {
-      inquiry->found.where = path->parted.program ? path->parted : place_of(worlds);
-      inquiry->found.reason = intern(
-          path->parted.program ? "is tested, and the program goes on in the same way with either answer"
-                               : "is overwritten or forgotten before anything reads it");
+  if (is_alike && !machines_differ(&machines[0], &machines[1], reads ? PRESERVED_REGISTERS : ALL_REGISTERS)) {
+    comparer->found.clears &= !(path->marks & HAS_NOT_CLEARED);
+    if (comparer->found.use == USE_DROPPED && !comparer->found.reason) {
+      comparer->found.where = path->deciding_branch.program ? path->deciding_branch : place_of(machines);
+      comparer->found.reason =
+          intern(path->deciding_branch.program
+                     ? "is tested, and the program goes on in the same way with either answer"
+                     : "is overwritten or forgotten before anything reads it");
     }
     return END_PATH;
   }
   if (reads)
-    note_read(inquiry, path);
-  if ((worlds[0].has_read_elsewhere || worlds[1].has_read_elsewhere) &&
-      escaped_memory_differs(inquiry, worlds))
-    conclude(inquiry, USE_UNKNOWN, place_of(worlds),
+    note_read(comparer, path);
+  if ((machines[0].has_read_elsewhere || machines[1].has_read_elsewhere) &&
+      escaped_memory_differs(comparer, machines))
+    conclude(comparer, USE_UNKNOWN, place_of(machines),
              "is kept on the stack, where a pointer that is not known may lead",
              "build with -g, which tells the variables apart; or " DROP_IT);
-  if (walk_takes_alone(&inquiry->walk, &actions[0]) || walk_takes_alone(&inquiry->walk, &actions[1]))
+  if (walk_takes_alone(&comparer->walk, &actions[0]) || walk_takes_alone(&comparer->walk, &actions[1]))
     return GO_ON;
-  enum walk_order order = compare_actions(inquiry, path);
-  inquiry->found.clears &= order != END_PATH || !(path->marks & HAS_NOT_CLEARED);
+  enum walk_order order = compare_actions(comparer, path);
+  comparer->found.clears &= order != END_PATH || !(path->marks & HAS_NOT_CLEARED);
   return order;
 }
 
 // What a walk is asked, and how much it is given to answer that.
-struct attempt {
+struct trial {
   struct call_chain chain;
   struct value results[2];
   bool ignores_copies;
   unsigned reads_kept;
 };
 
-static struct inquiry inquire(const struct attempt *attempt, const struct machine *state) {
-  struct inquiry inquiry;
+static struct comparer run_trial(const struct trial *trial, const struct machine *state) {
+  struct comparer comparer;
   for (int entering = ENTER_SMALL;; entering = ENTER_NO_OTHERS) {
-    struct code_address call = {attempt->chain.frames->program, attempt->chain.frames->address - 1};
-    inquiry = (struct inquiry){
-        .walk = {.stepper = {attempt->chain, call_state_at, .follows_throws = true, .context = &inquiry},
-                 .world_count = 2,
+    struct code_address call = {trial->chain.frames->program, trial->chain.frames->address - 1};
+    comparer = (struct comparer){
+        .walk = {.stepper = {trial->chain, call_state_at, .follows_throws = true, .context = &comparer},
+                 .machine_count = 2,
                  .entering = entering,
                  .follows_handlers = true,
-                 .hides_reads = attempt->chain.origin != CALLEE_RUNTIME,
-                 .reads_kept = attempt->reads_kept,
+                 .hides_reads = trial->chain.origin != CALLEE_RUNTIME,
+                 .reads_kept = trial->reads_kept,
                  .steps_left = MAX_STEPS,
                  .visit = visit},
-        .ignores_copies = attempt->ignores_copies,
-        .found = {.where = call, .clears = attempt->chain.origin == CALLEE_PEEKS}};
-    struct path start = path_after_call(&inquiry.walk, machine_copy(state), attempt->results);
+        .ignores_copies = trial->ignores_copies,
+        .found = {.where = call, .clears = trial->chain.origin == CALLEE_PEEKS}};
+    struct path start = path_after_call(&comparer.walk, machine_copy(state), trial->results);
     start.marks = HAS_NOT_CLEARED;
-    if (walk_from(&inquiry.walk, &start))
-      return inquiry;
+    if (walk_from(&comparer.walk, &start))
+      return comparer;
     if (entering == ENTER_NO_OTHERS) {
-      conclude(&inquiry, USE_UNKNOWN, call, "is kept through more code than hiperr follows", DROP_IT);
-      return inquiry;
+      conclude(&comparer, USE_UNKNOWN, call, "is kept through more code than hiperr follows", DROP_IT);
+      return comparer;
     }
   }
 }
 
 // A Peek may be there to be compared with the next reads, which then get what it got unless something new
 // fails.
-static struct inquiry inquire_with_later_reads(struct attempt attempt, const struct machine *state) {
-  struct inquiry alone = inquire(&attempt, state);
-  while (alone.found.use != USE_DROPPED && alone.has_met_read && attempt.chain.origin == CALLEE_PEEKS &&
-         ++attempt.reads_kept <= MAX_PAIRED_READS) {
-    struct inquiry paired = inquire(&attempt, state);
+static struct comparer compare_with_later_reads(struct trial trial, const struct machine *state) {
+  struct comparer alone = run_trial(&trial, state);
+  while (alone.found.use != USE_DROPPED && alone.has_met_read && trial.chain.origin == CALLEE_PEEKS &&
+         ++trial.reads_kept <= MAX_PAIRED_READS) {
+    struct comparer paired = run_trial(&trial, state);
     if (paired.found.use == USE_DROPPED) {
       paired.found.reason =
           intern("is only compared with that of a later read, so that an old error changes nothing");
@@ -350,21 +393,21 @@ static struct inquiry inquire_with_later_reads(struct attempt attempt, const str
 // A result that is stored through a pointer may go to a caller's variable, which shows once that caller is
 // held.
 struct comparison compare_results(struct call_chain chain, int one, int other, bool ignores_copies) {
-  struct attempt attempt = {
+  struct trial trial = {
       chain, {value_of_result(one), value_of_result(other)}, .ignores_copies = ignores_copies};
-  struct inquiry inquiry = {.may_point_to_caller = true};
-  for (size_t callers = 0; inquiry.may_point_to_caller && callers < MIN(chain.depth, MAX_CALLERS_HELD);
+  struct comparer comparer = {.may_point_to_caller = true};
+  for (size_t callers = 0; comparer.may_point_to_caller && callers < MIN(chain.depth, MAX_CALLERS_HELD);
        callers++) {
     struct machine state;
     if (call_state_within(chain, callers, &state)) {
-      inquiry = inquire_with_later_reads(attempt, &state);
+      comparer = compare_with_later_reads(trial, &state);
       machine_clear(&state);
     }
   }
-  struct comparison found = inquiry.found;
+  struct comparison found = comparer.found;
   if (found.use != USE_DROPPED)
     memset(found.paired, 0, sizeof found.paired);
-  found.clears &= found.use == USE_DROPPED;
+  found.clears &= found.use == USE_DROPPED || found.use == USE_UNKNOWN;
   found.reason = or_else(found.reason, intern("is never read"));
   return found;
 }

@@ -45,6 +45,7 @@ static struct value address_of(struct machine *machine, const struct operand *op
     parts[count++] = value_of_symbol(HASH_SEED, 0);
   for (size_t i = 0; i < count; i++) {
     address = sum_of(&parts[i], &address);
+    machine->table.index = is_number(&parts[i]) ? machine->table.index : value_hash(HASH_SEED, &parts[i], 4);
     *known = is_number(&address) ? address : is_number(&parts[i]) ? sum_of(&parts[i], known) : *known;
   }
   if (!is_number(&address) && address.bytes[0] != BYTE_INSTRUMENTATION)
@@ -122,6 +123,8 @@ static void write_operand(struct machine *machine, const struct operand *operand
   struct value known, address = address_of(machine, operand, &known);
   if (private_address(&address)) {
     machine_store(machine, private_address(&address), operand->size, value);
+    *(is_variable(machine, operand) ? &machine->new_variables : &machine->new_words) |=
+        UINT64_C(1) << private_address(&address) / 8 % 64;
     if (!is_variable(machine, operand))
       note_stack_argument(machine, private_address(&address), operand->size);
   } else if (address.bytes[0] != BYTE_INSTRUMENTATION) {
@@ -256,6 +259,10 @@ static void execute_arithmetic(struct machine *machine, const struct instruction
                               .size = size,
                               .data = left,
                               .other = operation == OP_TEST ? value_of_number(0) : right};
+    machine->compared.are_equal =
+        operation != OP_TEST || is_twice ? value_condition(&machine->registers[FLAGS], IF_EQUAL) : 0;
+    machine->compared.left = value_extend(effect->data, size, false);
+    machine->compared.right = effect->other;
     if (operation != OP_XOR && source->kind == OPERAND_NUMBER && target->base != RSP)
       machine->table.last_index = source->number;
   }

@@ -13,7 +13,7 @@ enum {
 static struct walk new_walk(struct call_chain chain, enum entering entering,
                             enum walk_order (*visit)(void *, struct path *), void *context) {
   return (struct walk){.stepper = {chain, call_state_at, .context = context},
-                       .world_count = 1,
+                       .machine_count = 1,
                        .entering = entering,
                        .steps_left = MAX_STEPS,
                        .visit = visit};
@@ -50,11 +50,11 @@ static enum walk_order find_endings(void *context, struct path *path) {
   enum action_kind kind = path->actions->kind;
   if (is_call_of(path->actions, CALLEE_CHECK_FAILS))
     return END_PATH;
-  enum ending ending = ending_of(path->worlds, path->actions);
+  enum ending ending = ending_of(path->machines, path->actions);
   endings->stops |= ending == ENDING_STOPS;
   endings->throws |= ending == ENDING_THROWS;
   // Of the C library, only the code that gives main's result to exit matters.
-  bool is_in_library = machine_frame(path->worlds)->next.program->is_c_library && ending == ENDING_GOES_ON;
+  bool is_in_library = machine_frame(path->machines)->next.program->is_c_library && ending == ENDING_GOES_ON;
   endings->goes_on = is_in_library || kind == ACTION_RETURN || kind == ACTION_LOST ||
                      path->calls > MAX_CALLS ||
                      (ending == ENDING_GOES_ON && is_call_of(path->actions, CALLEE_EXITS));
@@ -74,7 +74,7 @@ enum ending flow_ending(struct call_chain chain, int result) {
 static enum walk_order follow_clean_up(void *context, struct path *path) {
   enum { HELPER_HAS_DRAINED = 1 };
   struct clean_up *clean_up = context;
-  const struct machine *machine = path->worlds;
+  const struct machine *machine = path->machines;
   const struct action *action = path->actions;
   const struct call_frame *frame = machine_recorded_frame(machine);
   bool is_in_helper = (machine->entered || frame->is_tail_called) && action->kind != ACTION_RETURN;
@@ -120,7 +120,8 @@ static void note_test_of_output(void *is_tested, const struct machine *machine G
 
 static enum walk_order follow_outputs(void *is_tested, struct path *path) {
   return *(bool *)is_tested ? END_WALK
-         : is_call_of(path->actions, CALLEE_RUNTIME) || path->calls > MAX_CALLS || path->worlds->recorded > 1
+         : is_call_of(path->actions, CALLEE_RUNTIME) || path->calls > MAX_CALLS ||
+                 path->machines->recorded > 1
              ? END_PATH
              : GO_ON;
 }
@@ -130,7 +131,7 @@ static bool watch_outputs(struct machine *machine) {
   bool has_outputs = false;
   for (int i = 0; i < FLAGS; i++) {
     uint64_t address = arguments.registers & REGISTER_BIT(i) ? private_address(&machine->registers[i]) : 0;
-    uint64_t end = address ? machine_object_at(machine, address, &(bool){false}).end : 0;
+    uint64_t end = address ? machine_object_at(machine, address).extent.end : 0;
     for (uint64_t at = address; at < MIN(end, address + MAX_OUTPUT_BYTES) && machine_byte(machine, at);
          at++) {
       machine_store(machine, at, 1, &(struct value){{byte_of_symbol(at, BYTE_IS_WATCHED)}});
@@ -189,7 +190,7 @@ static bool passes_result(const struct machine *machine, const struct action *ca
 static enum walk_order summarise(void *context, struct path *path) {
   struct summing *summing = context;
   struct summary *summary = summing->summary;
-  const struct machine *machine = path->worlds;
+  const struct machine *machine = path->machines;
   const struct action *action = path->actions;
   if (action->kind == ACTION_CALL &&
       machine_recorded_frame(machine)->next.address == summing->return_address) {
@@ -199,7 +200,8 @@ static enum walk_order summarise(void *context, struct path *path) {
   if (is_call_of(action, CALLEE_RUNTIME))
     add_event(summary, EVENT_NEXT_CALL, machine);
   if ((action->kind == ACTION_STORE && value_is_result(&action->data)) ||
-      (is_call_of(action, CALLEE_UNKNOWN) && passes_result(machine, action)))
+      (action->kind == ACTION_CALL && !action->is_entered && action->callee.kind != CALLEE_RUNTIME &&
+       passes_result(machine, action)))
     add_event(summary, EVENT_USE, machine);
   if (action->kind == ACTION_RETURN) {
     uint64_t number = 0;

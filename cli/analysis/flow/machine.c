@@ -127,28 +127,31 @@ void machine_erase(struct machine *machine, struct extent range) {
 }
 
 // Without a variable of its own, an address reaches up to the next variable, or to the top of its frame.
-struct extent machine_object_at(const struct machine *machine, uint64_t address, bool *is_exact) {
-  *is_exact = false;
+struct object machine_object_at(const struct machine *machine, uint64_t address) {
   if (address >= STACK_TOP)
-    return (struct extent){address, address < EXCEPTION_OBJECT ? EXCEPTION_OBJECT : SAVED_REGISTERS};
+    return (struct object){{address, address < EXCEPTION_OBJECT ? EXCEPTION_OBJECT : SAVED_REGISTERS},
+                           .is_exact = false};
   const struct call_frame *frame = machine_frame(machine);
   while (frame > machine->frames && frame->top <= address)
     frame--;
   const GArray *variables = symbols_variables(frame->next.program->symbols, frame->next.address - 1);
   struct extent around = {address, address}, up_to_next = {address, frame->top};
+  bool is_shared = false;
   for (guint i = 0; variables && i < variables->len; i++) {
     struct variable variable = g_array_index(variables, struct variable, i);
     uint64_t start = frame->top + variable.offset;
-    if (address - start < variable.size)
+    if (address - start < variable.size) {
+      is_shared |= around.end > address;
       around.end = MAX(around.end, start + variable.size);
-    else if (start > address)
+    } else if (start > address) {
       up_to_next.end = MIN(up_to_next.end, start);
+    }
   }
-  *is_exact = around.end > address;
-  return *is_exact ? around : up_to_next;
+  return around.end > address ? (struct object){around, true, .may_be_reused = is_shared}
+                              : (struct object){up_to_next, .may_be_reused = true};
 }
 
-static bool add_escape(struct machine *machine, struct extent object) {
+bool machine_escape_object(struct machine *machine, struct extent object) {
   for (guint i = 0; i < machine->escaped->len; i++) {
     struct extent known = g_array_index(machine->escaped, struct extent, i);
     if (known.start <= object.start && object.end <= known.end)
@@ -161,7 +164,7 @@ static bool add_escape(struct machine *machine, struct extent object) {
 void machine_escape(struct machine *machine, const struct value *value) {
   uint64_t address = private_address(value);
   if (address)
-    add_escape(machine, machine_object_at(machine, address, &(bool){false}));
+    machine_escape_object(machine, machine_object_at(machine, address).extent);
 }
 
 static struct value half_of(const struct value *value, int half) {
@@ -170,17 +173,19 @@ static struct value half_of(const struct value *value, int half) {
   return part;
 }
 
-void machine_spread_escapes(struct machine *machine) {
-  for (guint next = 0; next < machine->escaped->len; next++) {
-    struct extent range = g_array_index(machine->escaped, struct extent, next);
-    for (guint i = line_index(machine, range.start);
-         i < machine->memory->len && line_of(machine, i)->address < range.end; i++)
-      for (int half = 0; half < 2; half++) {
-        struct value word = half_of(&line_of(machine, i)->value, half);
-        if (extent_holds(range, line_of(machine, i)->address + 8 * (uint64_t)half))
-          machine_escape(machine, &word);
-      }
-  }
+static void replace_in(struct value *value, uint32_t symbol, uint32_t constant) {
+  for (int i = 0; i < VALUE_BYTES; i++)
+    value->bytes[i] = value->bytes[i] == symbol ? constant : value->bytes[i];
+}
+
+void machine_equate(struct machine *machine, uint32_t one, uint32_t other) {
+  uint32_t symbol = MAX(one, other), constant = MIN(one, other) & ~BYTE_IS_RESULT;
+  if (!(symbol & BYTE_IS_SYMBOL) || (constant & (BYTE_IS_SYMBOL | BYTE_IS_CONSTANT)) != BYTE_IS_CONSTANT)
+    return;
+  for (int i = 0; i < REGISTER_COUNT; i++)
+    replace_in(&machine->registers[i], symbol, constant);
+  for (guint i = 0; i < machine->memory->len; i++)
+    replace_in(&line_of(machine, i)->value, symbol, constant);
 }
 
 void machine_clobber(struct machine *machine, uint64_t kept) {
@@ -276,6 +281,27 @@ bool machines_differ(const struct machine *one, const struct machine *other, uin
   return machines_differ_at(one, other, (struct extent){0, UINT64_MAX}, false);
 }
 
+static uint64_t hash_differences(uint64_t hash, uint64_t place, const struct value *one,
+                                 const struct value *other) {
+  for (int i = 0; i < VALUE_BYTES; i++)
+    if (bytes_differ(one->bytes[i], other->bytes[i], false) &&
+        !((one->bytes[i] | other->bytes[i]) & BYTE_IS_SYMBOL))
+      hash = hash_word(hash_word(hash, place + i), (uint8_t)one->bytes[i] << 8 | (uint8_t)other->bytes[i]);
+  return hash;
+}
+
+uint64_t machines_hash_differences(const struct machine *one, const struct machine *other) {
+  uint64_t hash = HASH_SEED;
+  for (int i = 0; i < FLAGS; i++)
+    hash = hash_differences(hash, (uint64_t)i * VALUE_BYTES, &one->registers[i], &other->registers[i]);
+  for (guint i = 0; i < one->memory->len; i++) {
+    const struct memory_line *line = line_of(one, i), *twin = find_line(other, line->address);
+    if (twin && memcmp(&line->value, &twin->value, sizeof line->value) != 0)
+      hash = hash_differences(hash, line->address, &line->value, &twin->value);
+  }
+  return hash;
+}
+
 // The same place in each of the machines that are joined.
 struct join {
   struct machine *machines;
@@ -287,12 +313,12 @@ struct join {
 
 // A pointer that is lost from sight may be used for anything.
 static void escape_lost_pointers(struct join *join) {
-  for (unsigned world = 0; world < join->count; world++)
+  for (unsigned side = 0; side < join->count; side++)
     for (int half = 0; half < 2; half++) {
-      struct value old = half_of(join->into[world], half), new = half_of(join->from[world], half);
+      struct value old = half_of(join->into[side], half), new = half_of(join->from[side], half);
       if (values_differ(&old, &new, 8, false)) {
-        machine_escape(&join->machines[world], &old);
-        machine_escape(&join->machines[world], &new);
+        machine_escape(&join->machines[side], &old);
+        machine_escape(&join->machines[side], &new);
       }
     }
 }
@@ -306,23 +332,23 @@ static void join_values(struct join *join, uint64_t name, bool is_register) {
   for (int i = 0; i < VALUE_BYTES; i++) {
     uint32_t old[2], new[2], marks = 0;
     bool agree = true;
-    for (unsigned world = 0; world < join->count; world++) {
-      old[world] = join->into[world]->bytes[i];
-      new[world] = join->from[world]->bytes[i];
-      if (old[world] == BYTE_INSTRUMENTATION ? new[world] : is_register && !old[world])
-        old[world] = new[world];
-      if (new[world] == BYTE_INSTRUMENTATION ? old[world] : is_register && !new[world])
-        new[world] = old[world];
-      agree &= !bytes_differ(old[world], new[world], false) && !old[world] == !new[world];
-      marks |= old[world] | new[world];
+    for (unsigned side = 0; side < join->count; side++) {
+      old[side] = join->into[side]->bytes[i];
+      new[side] = join->from[side]->bytes[i];
+      if (old[side] == BYTE_INSTRUMENTATION ? new[side] : is_register && !old[side])
+        old[side] = new[side];
+      if (new[side] == BYTE_INSTRUMENTATION ? old[side] : is_register && !new[side])
+        new[side] = old[side];
+      agree &= !bytes_differ(old[side], new[side], false) && !old[side] == !new[side];
+      marks |= old[side] | new[side];
     }
     bool differ = bytes_differ(old[0], old[last], false) || bytes_differ(new[0], new[last], false) ||
                   (!is_register && (!old[0] != !old[last] || !new[0] != !new[last]));
-    for (unsigned world = 0; world < join->count; world++) {
+    for (unsigned side = 0; side < join->count; side++) {
       uint32_t joined =
-          agree ? old[world] : byte_of_symbol(hash_word(hash_word(name, i), differ && world), marks);
-      join->has_changed |= join->into[world]->bytes[i] != joined;
-      join->into[world]->bytes[i] = joined;
+          agree ? old[side] : byte_of_symbol(hash_word(hash_word(name, i), differ && side), marks);
+      join->has_changed |= join->into[side]->bytes[i] != joined;
+      join->into[side]->bytes[i] = joined;
     }
   }
 }
@@ -346,9 +372,9 @@ static void join_memory(struct join *join, struct machine *from, uint64_t positi
   for (unsigned i = 1; i < 2 * join->count; i++)
     add_lines_of(all[i], all[0]);
   for (guint line = 0; line < all[0]->memory->len; line++) {
-    for (unsigned world = 0; world < join->count; world++) {
-      join->into[world] = &line_of(&join->machines[world], line)->value;
-      join->from[world] = &line_of(&from[world], line)->value;
+    for (unsigned side = 0; side < join->count; side++) {
+      join->into[side] = &line_of(&join->machines[side], line)->value;
+      join->from[side] = &line_of(&from[side], line)->value;
     }
     join_values(join, hash_word(position, line_of(all[0], line)->address), false);
   }
@@ -363,25 +389,27 @@ static bool add_bits(uint64_t *set, uint64_t bits) {
 bool machines_join(struct machine *into, struct machine *from, unsigned count, uint64_t position) {
   struct join join = {into, .count = count};
   for (int i = 0; i <= REGISTER_COUNT; i++) {
-    for (unsigned world = 0; world < count; world++) {
-      join.into[world] = i < REGISTER_COUNT ? &into[world].registers[i] : &into[world].stored_error;
-      join.from[world] = i < REGISTER_COUNT ? &from[world].registers[i] : &from[world].stored_error;
+    for (unsigned side = 0; side < count; side++) {
+      join.into[side] = i < REGISTER_COUNT ? &into[side].registers[i] : &into[side].stored_error;
+      join.from[side] = i < REGISTER_COUNT ? &from[side].registers[i] : &from[side].stored_error;
     }
     if (i != RSP) // which only alloca makes unequal
       join_values(&join, hash_word(position, i), true);
   }
   join_memory(&join, from, position);
-  for (unsigned world = 0; world < count; world++) {
-    struct machine *machine = &into[world];
-    const struct machine *other = &from[world];
+  for (unsigned side = 0; side < count; side++) {
+    struct machine *machine = &into[side];
+    const struct machine *other = &from[side];
     for (guint i = 0; i < other->escaped->len; i++)
-      join.has_changed |= add_escape(machine, g_array_index(other->escaped, struct extent, i));
+      join.has_changed |= machine_escape_object(machine, g_array_index(other->escaped, struct extent, i));
     if (machine->epoch != other->epoch)
       machine->epoch = position;
     if (values_differ(&machine->thrown_type, &other->thrown_type, 8, false))
       machine->thrown_type = (struct value){0};
     machine->has_read_elsewhere |= other->has_read_elsewhere;
     machine->fresh_registers |= other->fresh_registers;
+    machine->new_words |= other->new_words;
+    machine->new_variables |= other->new_variables;
     machine->frames[machine->depth].clobbered |= machine_frame(other)->clobbered;
     join.has_changed |= add_bits(&machine->fresh_words, other->fresh_words);
   }

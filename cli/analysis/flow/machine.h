@@ -29,10 +29,18 @@ struct machine {
 
   uint64_t fresh_registers; // written since the last call and not read, so they are meant for the next
   uint64_t fresh_words;     // of the stack, by their address in words modulo 64, written since then
-  bool has_read_elsewhere;  // through a pointer that is not known, since the last call
+  // The same since the last call that was not entered: those written as variables, by rbp, and the others.
+  uint64_t new_variables, new_words;
+  bool is_guessed;         // no walk has led here, so a pointer that is not known may be one to the stack
+  bool has_read_elsewhere; // through a pointer that is not known, since the last call
+  struct {
+    uint32_t are_equal; // the symbol of the zero flag
+    struct value left, right;
+  } compared; // last
   struct {
     uint64_t address, entry_size, last_index;
-  } table; // the last load with an index that is not known, which may be from a jump table
+    uint64_t index; // a hash of its symbols
+  } table;          // the last load with an index that is not known, which may be from a jump table
 };
 
 struct memory_line {
@@ -68,12 +76,21 @@ uint32_t machine_byte(const struct machine *machine, uint64_t address);
 void machine_store(struct machine *machine, uint64_t address, unsigned size, const struct value *value);
 void machine_erase(struct machine *machine, struct extent range);
 
-// What a pointer to a private address can reach. `is_exact` is set if debug information says so.
-struct extent machine_object_at(const struct machine *machine, uint64_t address, bool *is_exact);
-// If the value is a private address, other code may from now on get at what lies there.
+// What a pointer to a private address can reach.
+struct object {
+  struct extent extent;
+  bool is_exact;      // debug information says that it ends there
+  bool is_argument;   // of a call, for certain
+  bool may_be_reused; // an earlier object may have left its bytes there
+};
+struct object machine_object_at(const struct machine *machine, uint64_t address);
+// Other code may from now on get at what lies there. False if it could already.
+bool machine_escape_object(struct machine *machine, struct extent object);
+// The same for what a value points to, if it is a private address.
 void machine_escape(struct machine *machine, const struct value *value);
-// Lets what escaped memory points to escape as well.
-void machine_spread_escapes(struct machine *machine);
+
+// Puts a constant in the place of a symbol, if the two bytes are such.
+void machine_equate(struct machine *machine, uint32_t one, uint32_t other);
 
 // Sets the registers that a call need not preserve, but for those in `kept`.
 void machine_clobber(struct machine *machine, uint64_t kept);
@@ -87,6 +104,8 @@ bool machines_depend_at(const struct machine *one, const struct machine *other, 
 bool machines_differ_at(const struct machine *one, const struct machine *other, struct extent range,
                         bool ignores_copies);
 bool machines_differ(const struct machine *one, const struct machine *other, uint64_t registers);
+// Of the places where both have constants that differ, and of those constants.
+uint64_t machines_hash_differences(const struct machine *one, const struct machine *other);
 
 // Keeps in each of `count` machines what is also true of its counterpart in `from`. What differs between the
 // machines of either set still differs. False if that changes nothing.

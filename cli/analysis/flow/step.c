@@ -1,5 +1,7 @@
 #include "cli/analysis/flow/step.h"
 
+#include "common/hash.h"
+
 enum { MAX_KNOWN_LOOPS = 64, MAX_TABLE_ENTRIES = 2048 };
 
 static struct program *program_of(const struct machine *machine) {
@@ -96,7 +98,7 @@ static enum action_kind call_known(const struct stepper *stepper, struct machine
   struct value *registers = machine->registers, result = value_of_number(EXCEPTION_OBJECT);
   switch (kind) {
   case CALLEE_COUNTS: return ACTION_NONE;
-  case CALLEE_INSTRUMENTS: result = value_of_number(0); break; // AddressSanitizer then uses the real stack
+  case CALLEE_DOES_NOTHING: result = value_of_number(0); break; // AddressSanitizer then uses the real stack
   case CALLEE_COPIES:
   case CALLEE_FILLS:
     if (!(kind == CALLEE_COPIES ? copy_memory : fill_memory)(machine, &registers[RDI], &registers[RSI],
@@ -141,6 +143,9 @@ static void call(const struct stepper *stepper, struct machine *machine, struct 
     else if (repeats_origin(stepper, program, instruction))
       action->callee.kind = stepper->chain.origin;
   }
+  uint64_t buffer = action->callee.prints_to_buffer ? private_address(&machine->registers[RDI]) : 0;
+  struct object object = buffer ? machine_object_at(machine, buffer) : (struct object){0};
+  machine_erase(machine, (struct extent){buffer, object.is_exact ? object.extent.end : buffer + 1});
   action->kind = call_known(stepper, machine, action->callee.kind);
   if (action->kind == ACTION_NONE && action->is_tail_call && callee_may_return(program, &action->callee))
     action->kind = step_return(stepper, machine);
@@ -172,6 +177,8 @@ static void jump(const struct stepper *stepper, struct machine *machine, struct 
                      !(is_direct && code_pointer_of(program->code, instruction))
                : !is_through_table && (has_no_frame || code_pointer_of(program->code, instruction));
   action->is_tail_call |= !is_direct && code_pointer_of(program->code, instruction);
+  if (is_through_table && !action->is_tail_call)
+    action->target = value_of_symbol(hash_word(machine->table.index, machine->table.last_index), 0);
   if (action->is_tail_call)
     call(stepper, machine, action);
   else if (is_known)
@@ -195,6 +202,17 @@ static void branch(struct machine *machine, struct action *action, unsigned *loo
     action->kind = ACTION_BRANCH;
 }
 
+// The result stays known if each outcome of a conditional move has its own path.
+static bool chooses_result(const struct machine *machine, struct action *action) {
+  const struct operand *target = &action->instruction->target, *source = &action->instruction->source;
+  action->target.bytes[0] = value_condition(&machine->registers[FLAGS], action->instruction->condition & ~1U);
+  if (action->target.bytes[0] & BYTE_IS_SYMBOL &&
+      (value_is_result(&machine->registers[target->base]) ||
+       (source->kind == OPERAND_REGISTER && value_is_result(&machine->registers[source->base]))))
+    action->kind = ACTION_BRANCH;
+  return action->kind == ACTION_BRANCH;
+}
+
 void step(const struct stepper *stepper, struct machine *machine, struct action *action, unsigned *loops) {
   const struct instruction *instruction =
       code_at(program_of(machine)->code, machine_frame(machine)->next.address);
@@ -206,6 +224,8 @@ void step(const struct stepper *stepper, struct machine *machine, struct action 
   machine_go_to(machine, instruction->next);
   if (instruction->operation == OP_JUMP || instruction->operation == OP_CALL)
     action->target = read_operand(machine, &instruction->target);
+  if (instruction->operation == OP_MOVE_IF && chooses_result(machine, action))
+    return;
   struct effect effect;
   switch (instruction->operation) {
   case OP_JUMP: jump(stepper, machine, action, loops); return;
@@ -222,25 +242,30 @@ void step(const struct stepper *stepper, struct machine *machine, struct action 
                               .data = effect.data};
 }
 
-// A table of four-byte entries holds distances from its own start.
-GArray *branch_targets(const struct machine *machine, const struct action *action) {
-  const struct instruction *instruction = action->instruction;
-  GArray *targets = g_array_new(false, false, sizeof(uint64_t));
-  if (instruction->operation == OP_JUMP_IF) {
-    g_array_append_val(targets, instruction->next);
-    return g_array_insert_val(targets, !(instruction->condition & 1), instruction->target.number);
-  }
-  uint64_t size = machine->table.entry_size == 4 ? 4 : 8;
-  for (uint64_t i = 0; i <= machine->table.last_index; i++) {
-    uint64_t entry = 0;
-    binary_read(code_binary(program_of(machine)->code), machine->table.address + i * size, &entry, size);
-    entry = size == 4 ? machine->table.address + (int32_t)entry : entry;
-    g_array_append_val(targets, entry);
-  }
-  return targets;
+unsigned branch_arm_count(const struct machine *machine, const struct action *action) {
+  return action->instruction->operation == OP_JUMP ? machine->table.last_index + 1 : 2;
 }
 
-// Only a call that never returns is the last of its function.
+// A table of four-byte entries holds distances from its own start.
+static uint64_t table_entry(const struct machine *machine, unsigned index) {
+  uint64_t size = machine->table.entry_size == 4 ? 4 : 8, entry = 0;
+  binary_read(code_binary(program_of(machine)->code), machine->table.address + index * size, &entry, size);
+  return size == 4 ? machine->table.address + (int32_t)entry : entry;
+}
+
+void take_branch(struct machine *machine, struct action *action, unsigned arm) {
+  struct instruction move = *action->instruction;
+  bool holds = arm != (move.condition & 1U);
+  action->kind = ACTION_NONE;
+  if (move.operation == OP_MOVE_IF) {
+    move.operation = OP_MOVE;
+    move.source = holds ? move.source : move.target;
+    execute(machine, &move, &(struct effect){0});
+  } else if (move.operation == OP_JUMP || holds) {
+    machine_go_to(machine, move.operation == OP_JUMP ? table_entry(machine, arm) : move.target.number);
+  }
+}
+
 bool call_returns(const struct machine *machine, const struct action *call) {
   struct program *program = machine_frame(machine)->next.program;
   return callee_may_return(program, &call->callee) &&

@@ -1,4 +1,4 @@
-// Runs one machine up to its next action: something that the rest of the world can notice, or that needs a
+// Runs one machine up to its next action: something that other code can notice, or that needs a
 // choice.
 #pragma once
 
@@ -58,8 +58,9 @@ enum action_kind step_return(const struct stepper *stepper, struct machine *mach
 // Goes to the landing pad for an exception of some type from the call before. False if no frame has one.
 bool step_to_any_handler(struct machine *machine);
 
-// The addresses (uint64_t) that an ACTION_BRANCH can lead to: for a condition, where it is false and where
-// true.
-GArray *branch_targets(const struct machine *machine, const struct action *action);
+// The ways in which an ACTION_BRANCH can go. For a condition, it is false in the first and true in the
+// second.
+unsigned branch_arm_count(const struct machine *machine, const struct action *action);
+void take_branch(struct machine *machine, struct action *action, unsigned arm);
 
 bool call_returns(const struct machine *machine, const struct action *call);

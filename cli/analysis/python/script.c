@@ -70,8 +70,10 @@ size_t script_after_call(const struct script_frame *frame) {
   size_t index = script_call_of(frame);
   const struct python_instruction *call = &frame->code->instructions[index];
   return call->operation == PYTHON_AWAIT ? script_index_of(frame->code, call->argument)
-         : call->operation == PYTHON_CALL || call->operation == PYTHON_OTHER_CALL ? index + 1
-                                                                                  : 0;
+         : (call->operation == PYTHON_CALL && call->detail != PYTHON_IS_OPERATOR) ||
+                 call->operation == PYTHON_OTHER_CALL
+             ? index + 1
+             : 0;
 }
 
 const struct python_instruction *script_function_of(const struct script_code *code, size_t call) {

@@ -11,9 +11,9 @@ enum { MAX_STEPS = 50000 };
 
 // The script after each of the two results. Without padding, as it is compared by its bytes.
 struct script_path {
-  struct script_machine worlds[2];
+  struct script_machine machines[2];
   uint32_t reads; // that both made
-  uint16_t has_cleared, has_parted;
+  uint16_t has_cleared, has_branched;
 };
 
 struct script_walk {
@@ -52,7 +52,7 @@ static bool differ(const struct script_walk *walk, const struct script_value *on
 
 // Only what differs is kept, so that a loop soon comes to a path that was seen.
 static void forget_what_agrees(struct script_path *path) {
-  struct script_machine *one = &path->worlds[0], *other = &path->worlds[1];
+  struct script_machine *one = &path->machines[0], *other = &path->machines[1];
   for (size_t i = one->variable_count; one->frame == other->frame && i--;)
     if (one->variables[i].value == script_variable(other, one->variables[i].name)) {
       script_forget(other, one->variables[i].name);
@@ -77,7 +77,8 @@ static bool stacks_differ(const struct script_walk *walk, struct script_machine 
 }
 
 static bool is_together(const struct script_path *path) {
-  return path->worlds[0].frame == path->worlds[1].frame && path->worlds[0].index == path->worlds[1].index;
+  return path->machines[0].frame == path->machines[1].frame &&
+         path->machines[0].index == path->machines[1].index;
 }
 
 // A call of the function that gave the result is another read of the same kind.
@@ -102,16 +103,16 @@ static void finish_call(const struct script_walk *walk, struct script_machine *m
   machine->index++;
 }
 
-// False if neither world is at a read of the stored error.
+// False if neither machine is at a read of the stored error.
 static bool read_stored_error(struct script_walk *walk, struct script_path *path) {
   bool has_read = false, is_shared = is_together(path);
   for (int i = 0; i < 2; i++) {
-    struct script_machine *machine = &path->worlds[i];
+    struct script_machine *machine = &path->machines[i];
     enum callee_kind kind = kind_of_call(walk, machine);
     if (kind == CALLEE_UNKNOWN)
       continue;
     if (!i && is_shared && path->reads < MAX_PAIRED_READS &&
-        machine->stored_error != path->worlds[1].stored_error) {
+        machine->stored_error != path->machines[1].stored_error) {
       walk->found.paired[path->reads].code = frame_of(walk, machine)->code;
       walk->found.paired[path->reads].call = machine->index;
     }
@@ -129,22 +130,22 @@ static bool is_branch(const struct python_instruction *instruction) {
   return instruction->operation == PYTHON_JUMP_IF_FALSE || instruction->operation == PYTHON_JUMP_IF_TRUE;
 }
 
-static void take_branch(const struct script_walk *walk, struct script_machine *machine, bool truth) {
+static void take_arm(const struct script_walk *walk, struct script_machine *machine, bool truth) {
   script_pop(machine);
   script_push(machine, script_integer(truth, false));
   script_step(machine, frame_of(walk, machine)->code);
 }
 
 static void fork_path(struct script_walk *walk, const struct script_path *path) {
-  const struct script_machine *worlds = path->worlds;
-  bool branches[] = {is_branch(next_of(walk, &worlds[0])), is_branch(next_of(walk, &worlds[1]))};
-  if (branches[0] && branches[1] && stacks_differ(walk, worlds[0], worlds[1], 1))
-    branches[worlds[0].index <= worlds[1].index] = false;
+  const struct script_machine *machines = path->machines;
+  bool branches[] = {is_branch(next_of(walk, &machines[0])), is_branch(next_of(walk, &machines[1]))};
+  if (branches[0] && branches[1] && stacks_differ(walk, machines[0], machines[1], 1))
+    branches[machines[0].index <= machines[1].index] = false;
   for (int truth = 0; truth < 2; truth++) {
     struct script_path arm = *path;
     for (int i = 0; i < 2; i++)
       if (branches[i])
-        take_branch(walk, &arm.worlds[i], truth);
+        take_arm(walk, &arm.machines[i], truth);
     add_path(walk, &arm);
   }
 }
@@ -174,16 +175,16 @@ static bool go_to_handler(const struct script_walk *walk, struct script_machine 
 static void end_path(struct script_walk *walk, const struct script_path *path) {
   walk->found.clears &= path->has_cleared;
   if (walk->found.use == USE_DROPPED)
-    conclude(walk, USE_DROPPED, path->worlds->frame,
-             path->has_parted ? "is tested, and the script goes on in the same way with either answer"
-                              : "is never read");
+    conclude(walk, USE_DROPPED, path->machines->frame,
+             path->has_branched ? "is tested, and the script goes on in the same way with either answer"
+                                : "is never read");
 }
 
 static void follow_return(struct script_walk *walk, struct script_path *path) {
-  size_t index = path->worlds->frame;
-  const struct script_frame *frame = frame_of(walk, path->worlds),
+  size_t index = path->machines->frame;
+  const struct script_frame *frame = frame_of(walk, path->machines),
                             *caller = index + 1 < walk->question.frames->len ? frame + 1 : NULL;
-  if (!stacks_differ(walk, path->worlds[0], path->worlds[1], 1)) {
+  if (!stacks_differ(walk, path->machines[0], path->machines[1], 1)) {
     end_path(walk, path);
     return;
   }
@@ -193,7 +194,7 @@ static void follow_return(struct script_walk *walk, struct script_path *path) {
     return;
   }
   for (int i = 0; i < 2; i++) {
-    struct script_machine *machine = &path->worlds[i];
+    struct script_machine *machine = &path->machines[i];
     const struct script_value *result = script_pop(machine);
     *machine =
         (struct script_machine){index + 1, script_after_call(caller), .stored_error = machine->stored_error};
@@ -202,30 +203,49 @@ static void follow_return(struct script_walk *walk, struct script_path *path) {
   add_path(walk, path);
 }
 
-// Both worlds do the same, and hiperr does not know what.
+// A list that both machines have on their stacks may be changed by what they do.
+static void forget_lists(struct script_path *path, const struct script_value *unknown) {
+  struct script_machine *one = &path->machines[0], *other = &path->machines[1];
+  for (size_t depth = 1; depth <= MIN(one->height, other->height); depth++)
+    if (one->stack[one->height - depth]->kind == SCRIPT_TUPLE &&
+        one->stack[one->height - depth] == other->stack[other->height - depth])
+      one->stack[one->height - depth] = other->stack[other->height - depth] = unknown;
+}
+
+// Both machines do the same, and hiperr does not know what.
 static void follow_other(struct script_walk *walk, struct script_path *path) {
-  enum python_operation operation = next_of(walk, path->worlds)->operation;
-  const struct script_value *result = script_symbol((path->worlds->index + 1) << 32);
+  enum python_operation operation = next_of(walk, path->machines)->operation;
+  const struct script_value *result = script_symbol((path->machines->index + 1) << 32);
+  forget_lists(path, result);
   for (int i = 0; i < 2 && path->reads >= walk->reads_kept; i++)
-    path->worlds[i].stored_error = result;
+    path->machines[i].stored_error = result;
   struct script_path raised = *path, jumped = *path;
-  if (go_to_handler(walk, &raised.worlds[0]) && go_to_handler(walk, &raised.worlds[1]))
+  if (go_to_handler(walk, &raised.machines[0]) && go_to_handler(walk, &raised.machines[1]))
     add_path(walk, &raised);
   for (int i = 0; i < 2; i++) {
-    struct script_machine *machine = &path->worlds[i];
-    empty_stack(&jumped.worlds[i]);
-    jumped.worlds[i].index = script_index_of(frame_of(walk, machine)->code, next_of(walk, machine)->argument);
+    struct script_machine *machine = &path->machines[i];
+    jumped.machines[i].index =
+        script_index_of(frame_of(walk, machine)->code, next_of(walk, machine)->argument);
     if (operation == PYTHON_CALL) {
       finish_call(walk, machine, result);
-    } else {
-      empty_stack(machine);
-      machine->index++;
+      continue;
     }
+    if (operation != PYTHON_OTHER_JUMP && operation != PYTHON_AWAIT)
+      empty_stack(machine);
+    machine->index++;
   }
   if (operation == PYTHON_OTHER_JUMP || operation == PYTHON_AWAIT)
     add_path(walk, &jumped);
   if (operation != PYTHON_RAISE)
     add_path(walk, path);
+}
+
+// How many values of the stack it certainly takes.
+static size_t count_taken(const struct python_instruction *instruction) {
+  bool has_count = instruction->operation == PYTHON_CALL || instruction->operation == PYTHON_RAISE;
+  return has_count                                     ? (size_t)instruction->argument
+         : instruction->operation == PYTHON_OTHER_CALL ? 2
+                                                       : instruction->operation != PYTHON_OTHER_JUMP;
 }
 
 static bool is_unreadable(const struct python_instruction *instruction) {
@@ -234,9 +254,9 @@ static bool is_unreadable(const struct python_instruction *instruction) {
 }
 
 static void act(struct script_walk *walk, struct script_path *path) {
-  const struct python_instruction *one = next_of(walk, &path->worlds[0]),
-                                  *other = next_of(walk, &path->worlds[1]);
-  size_t frame = path->worlds->frame;
+  const struct python_instruction *one = next_of(walk, &path->machines[0]),
+                                  *other = next_of(walk, &path->machines[1]);
+  size_t frame = path->machines->frame;
   if (read_stored_error(walk, path))
     add_path(walk, path);
   else if (is_branch(one) || is_branch(other))
@@ -247,40 +267,43 @@ static void act(struct script_walk *walk, struct script_path *path) {
     conclude(walk, USE_USED, frame, "decides a branch, after which the script goes on in another way");
   else if (one->operation == PYTHON_RETURN)
     follow_return(walk, path);
-  else if (stacks_differ(walk, path->worlds[0], path->worlds[1],
-                         one->operation == PYTHON_CALL ? (size_t)one->argument : SIZE_MAX))
+  else if (stacks_differ(walk, path->machines[0], path->machines[1], count_taken(one)))
     conclude(walk, USE_USED, frame,
              !is_together(path) ? "decides a branch, after which the script goes on in another way"
-             : one->operation == PYTHON_CALL ? "is passed to a function"
-                                             : "is computed with, or stored in an object");
+             : one->operation == PYTHON_CALL && one->detail != PYTHON_IS_OPERATOR
+                 ? "is passed to a function"
+                 : "is computed with, or stored in an object");
+  else if ((one->operation == PYTHON_OTHER || one->operation == PYTHON_OTHER_CALL) &&
+           stacks_differ(walk, path->machines[0], path->machines[1], SIZE_MAX))
+    conclude(walk, USE_UNKNOWN, frame, "waits on the stack during an operation that hiperr does not follow");
   else
     follow_other(walk, path);
 }
 
 // A global variable that differs can be read by any code that runs from now on.
 static void check_globals(struct script_walk *walk, const struct script_path *path) {
-  const struct script_code *code = frame_of(walk, path->worlds)->code;
+  const struct script_code *code = frame_of(walk, path->machines)->code;
   for (const struct python_instruction *at = code->instructions; at < code->instructions + code->count; at++)
     if (at->operation == PYTHON_STORE && at->detail == PYTHON_IS_SHARED &&
-        differ(walk, script_variable(&path->worlds[0], at->argument),
-               script_variable(&path->worlds[1], at->argument)))
-      conclude(walk, USE_USED, path->worlds->frame,
+        differ(walk, script_variable(&path->machines[0], at->argument),
+               script_variable(&path->machines[1], at->argument)))
+      conclude(walk, USE_USED, path->machines->frame,
                "is stored in a global variable, which other code can read");
 }
 
 static void follow(struct script_walk *walk, struct script_path path) {
   for (int i = 0; i < 2; i++)
-    while (--walk->steps_left > 0 && script_step(&path.worlds[i], frame_of(walk, &path.worlds[i])->code))
+    while (--walk->steps_left > 0 && script_step(&path.machines[i], frame_of(walk, &path.machines[i])->code))
       continue;
   forget_what_agrees(&path);
-  const struct script_machine *worlds = path.worlds;
-  path.has_parted |= !is_together(&path);
-  if (is_together(&path) && !worlds[0].variable_count && !worlds[1].variable_count &&
-      !stacks_differ(walk, worlds[0], worlds[1], SIZE_MAX)) {
+  const struct script_machine *machines = path.machines;
+  path.has_branched |= !is_together(&path);
+  if (is_together(&path) && !machines[0].variable_count && !machines[1].variable_count &&
+      !stacks_differ(walk, machines[0], machines[1], SIZE_MAX)) {
     end_path(walk, &path);
     return;
   }
-  if (is_together(&path) || next_of(walk, worlds)->operation == PYTHON_RETURN)
+  if (is_together(&path) || next_of(walk, machines)->operation == PYTHON_RETURN)
     check_globals(walk, &path);
   act(walk, &path);
 }
@@ -302,15 +325,15 @@ static struct script_walk walk_script(struct script_question question, int other
     int code = i ? other : question.error;
     const struct script_value *result =
         question.gets_code ? script_integer(code, true) : script_symbol(UINT64_MAX - code);
-    start.worlds[i] = (struct script_machine){
+    start.machines[i] = (struct script_machine){
         .index = script_after_call(frame),
         .stored_error = question.origin == CALLEE_PEEKS ? result : script_integer(0, false)};
-    script_push(&start.worlds[i], result);
+    script_push(&start.machines[i], result);
   }
-  if (frame->flags & PYTHON_HAS_CHECKER || !start.worlds->index)
+  if (frame->flags & PYTHON_HAS_CHECKER || !start.machines->index)
     conclude(&walk, USE_USED, 0,
-             start.worlds->index ? "is passed to the function's errcheck or restype"
-                                 : "goes to an operator of the script");
+             start.machines->index ? "is passed to the function's errcheck or restype"
+                                   : "goes to an operator of the script");
   else
     add_path(&walk, &start);
   for (const struct script_path *path;

@@ -107,8 +107,8 @@ static void judge_machine_code(struct site *site, struct site_code *code) {
     site->result.is_tested = compare(stack, UNASSIGNED_ERROR, 0, false).use == USE_USED;
     code->clean_up = flow_clean_up(stack->chain, code->error);
     site->outputs_examined = flow_tests_outputs(stack->chain, code->error);
-    site->drained = stack->chain.origin == CALLEE_RUNTIME ? code->clean_up.drains : found->clears;
   }
+  site->drained = stack->chain.origin == CALLEE_RUNTIME ? code->clean_up.drains : found->clears;
 }
 
 static struct machine_frame new_machine_frame(struct address address) {
