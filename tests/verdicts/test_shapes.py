@@ -22,9 +22,14 @@ FLAGS = [
     "-O3 -fno-plt -fno-omit-frame-pointer -fstack-protector-all",
     "-Os",
 ]
+QUICK = ["g++ -O2 -fcf-protection", "clang++ -O0"]
+BUILDS = [f"{cxx} {flags}" for cxx in ("g++", "clang++") for flags in FLAGS]
 
 
-@pytest.fixture(scope="module", params=[f"{cxx} {flags}" for cxx in ("g++", "clang++") for flags in FLAGS])
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(each, marks=[] if each in QUICK else harness.slow) for each in BUILDS],
+)
 def folder(request, tmp_path_factory):
     """Holds the records, the program, and in stripped/ a copy of it without names."""
     folder = tmp_path_factory.mktemp("shapes")
