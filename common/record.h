@@ -126,6 +126,7 @@ enum record_failure_flags {
   FAILURE_FAULT = 1 << 7,         // it only repeats the RECORD_FAULT, and cannot be cleared
   FAILURE_BROKE_CAPTURE = 1 << 8, // it invalidated the capture that began at `capture_site`
   FAILURE_LAUNCH = 1 << 9,        // of a launch, so a RECORD_REFUSAL may follow
+  FAILURE_NULL_POINTER = 1 << 10, // a copy, a fill or a free was given a null pointer, or an offset from one
 };
 
 // A failure and its steps form a tree, in which each path is the history of some occurrences of that failure.

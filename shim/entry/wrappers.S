@@ -57,9 +57,13 @@
 
 .macro wrapper name, stack_words, role
   .set .Lis_reader, \role == ROLE_GET || \role == ROLE_PEEK || \role == ROLE_EXT
-  // The bytes of the registers that are needed after the call: a launch's, the device, or a change's subject.
+  // The bytes of the registers that are needed after the call: a launch's, the device, pointers, or a
+  // change's subject.
   .set .Lkept, 0
   .if (\role >= FIRST_LAUNCH_ROLE && \role <= LAST_LAUNCH_ROLE) || \role == ROLE_SET_DEVICE
+    .set .Lkept, 48
+  .endif
+  .if (\role >= ROLE_COPY && \role <= ROLE_FILL) || \role == ROLE_WAIT_COPY || \role == ROLE_FREE
     .set .Lkept, 48
   .endif
   .ifdef .Lhas_changed_\name

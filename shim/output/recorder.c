@@ -78,6 +78,24 @@ static void take_step(struct history *history, uint32_t site, unsigned flags, ui
   note_last_node(id);
 }
 
+// No program has memory below this.
+static bool is_near_null(const struct call *call, int argument) {
+  return call->registers[argument] < UINT64_C(4) << 20;
+}
+
+static unsigned flags_of_arguments(const struct call *call) {
+  bool has_null = false;
+  switch (call_role(call)) {
+  case ROLE_COPY:
+  case ROLE_WAIT_COPY: has_null = is_near_null(call, 0) || is_near_null(call, 1); break;
+  case ROLE_COPY_APART: has_null = is_near_null(call, 0) || is_near_null(call, 2); break;
+  case ROLE_FILL:
+  case ROLE_FREE: has_null = is_near_null(call, 0); break;
+  default: return role_launches(call_role(call)) ? FAILURE_LAUNCH : 0;
+  }
+  return has_null ? FAILURE_NULL_POINTER : 0;
+}
+
 struct history recorder_failure(const struct call *call, int error, unsigned flags, struct history *replaced,
                                 uint64_t calls_later) {
   const struct record_file *file = own_file();
@@ -85,8 +103,7 @@ struct history recorder_failure(const struct call *call, int error, unsigned fla
     return (struct history){0};
   struct record_failure failure = {.site = recorder_site(call),
                                    .error = error,
-                                   .flags = flags | call->failure_flags |
-                                            (role_launches(call_role(call)) ? FAILURE_LAUNCH : 0),
+                                   .flags = flags | call->failure_flags | flags_of_arguments(call),
                                    .change = call->change,
                                    .capture_site = call->capture_site,
                                    .bytes = call->bytes};

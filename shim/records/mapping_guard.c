@@ -12,17 +12,17 @@
 #include "shim/base/system.h"
 #include "shim/loader/modules.h"
 
-struct mapping {
+struct guarded_mapping {
   uintptr_t start;
   size_t size;
-  const struct mapping *next;
+  const struct guarded_mapping *next;
 };
 
-static const struct mapping *_Atomic mappings;
+static const struct guarded_mapping *_Atomic mappings;
 static struct sigaction previous;
 
 void mapping_guard_add(void *start, size_t size) {
-  struct mapping *mapping = memory_keep(sizeof *mapping);
+  struct guarded_mapping *mapping = memory_keep(sizeof *mapping);
   if (!mapping)
     return;
   process_lock();
@@ -33,7 +33,7 @@ void mapping_guard_add(void *start, size_t size) {
 
 static bool rescue(uintptr_t address) {
   static atomic_flag has_reported = ATOMIC_FLAG_INIT;
-  const struct mapping *mapping = mappings;
+  const struct guarded_mapping *mapping = mappings;
   while (mapping && address - mapping->start >= mapping->size)
     mapping = mapping->next;
   if (!mapping)

@@ -15,7 +15,7 @@ enum { WALKS_BYTES = 4 << 20 }; // only what is used takes memory
 
 // Unwinding takes microseconds. A repeat is recognised much faster: the stack pointer is the same, and every
 // return address still lies where it did.
-struct walk {
+struct stack_walk {
   struct stack stack;
   uint32_t depth, max_depth;
   bool can_be_recognised;
@@ -29,11 +29,11 @@ struct walks {
   uint64_t unload_count;
   size_t used;
   struct record_frame frames[RECORD_MAX_FRAMES];
-  _Alignas(struct walk) char bytes[WALKS_BYTES];
+  _Alignas(struct stack_walk) char bytes[WALKS_BYTES];
 };
 
 static size_t size_of_walk(size_t depth) {
-  return sizeof(struct walk) + depth * sizeof(struct return_point);
+  return sizeof(struct stack_walk) + depth * sizeof(struct return_point);
 }
 
 uint32_t stack_record_module(struct module *module) {
@@ -78,7 +78,7 @@ static struct stack describe(const struct return_point *points, size_t depth, st
 }
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument) {
-  struct walk *walk = argument;
+  struct stack_walk *walk = argument;
   const uintptr_t *place = (const uintptr_t *)_Unwind_GetCFA(context) - 1;
   int follows_signal = 0;
   uintptr_t address = _Unwind_GetIPInfo(context, &follows_signal);
@@ -95,14 +95,14 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 
 __attribute__((cold)) static struct stack unwind(struct walks *walks, const uintptr_t *first_place,
                                                  uint32_t max_depth, uint64_t key) {
-  struct walk *walk = (struct walk *)(walks->bytes + walks->used);
+  struct stack_walk *walk = (struct stack_walk *)(walks->bytes + walks->used);
   modules_refresh();
-  *walk = (struct walk){.depth = 1, .max_depth = max_depth, .can_be_recognised = true};
+  *walk = (struct stack_walk){.depth = 1, .max_depth = max_depth, .can_be_recognised = true};
   walk->points[0] = (struct return_point){first_place, *first_place};
   _Unwind_Backtrace(add_frame, walk);
   walk->stack = describe(walk->points, walk->depth, walks->frames);
-  walks->by_key.value_size = sizeof(struct walk *);
-  struct walk **kept = walk->can_be_recognised ? map_insert(&walks->by_key, key) : NULL;
+  walks->by_key.value_size = sizeof(struct stack_walk *);
+  struct stack_walk **kept = walk->can_be_recognised ? map_insert(&walks->by_key, key) : NULL;
   if (kept) {
     *kept = walk;
     walk->stack.points = walk->points;
@@ -120,8 +120,8 @@ static struct stack walk_from(struct walks *walks, const uintptr_t *first_place,
     walks->unload_count = unload_count;
   }
   uint64_t key = hash_word(hash_word(HASH_SEED + max_depth, (uintptr_t)first_place), *first_place);
-  for (struct walk **known; (known = map_find(&walks->by_key, key));) {
-    const struct walk *walk = *known;
+  for (struct stack_walk **known; (known = map_find(&walks->by_key, key));) {
+    const struct stack_walk *walk = *known;
     size_t depth = stack_matching_depth(walk->points, walk->depth);
     if (depth == walk->depth)
       return walk->stack;

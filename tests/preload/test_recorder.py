@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from support.harness import ALL_TESTS, answers, on, preloaded, run, script
+from support.records import FAILURE, NULL_POINTER, entries_in
 from support.reports import report
 
 STALE = "oom(); ok(); answer(get())\n"
@@ -129,3 +130,16 @@ def test_a_worker_that_ends_itself_has_left_its_failure(tmp_path):
     worker.start(); worker.join()
     """
     assert recorded(code, tmp_path) == (1, [("leak", 1)])
+
+
+def test_a_failure_says_whether_it_was_given_a_null_pointer(tmp_path):
+    code = """
+    memory, size = c_void_p(malloc(64)[1]), c_size_t
+    assert hip.hipMemcpy(None, memory, size(4), 2)
+    assert hip.hipMemcpyAsync(memory, None, size(4), 1, None)
+    assert hip.hipMemset(c_void_p(64), 0, size(4))
+    assert hip.hipMemset(memory, 0, size(1 << 30))
+    """
+    recorded(code, tmp_path)
+    failures = [entry for entry in entries_in(tmp_path).values() if entry.type == FAILURE]
+    assert [bool(entry.fields("IiI")[2] & NULL_POINTER) for entry in failures] == [True, True, True, False]

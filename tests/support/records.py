@@ -13,7 +13,7 @@ VERSION = 3
 PROCESS, MODULE, STACK, SITE, FAILURE, STEP, ALLOCATION, NOTE, THREAD = range(1, 10)
 CHANGE, PYTHON_FRAME, KERNEL_EVENT, FAULT, LAUNCH, WAIT, REFUSAL = range(11, 18)
 UNSTORED, NOT_READY, CHEVRON, INJECTED, LIMITED, PERMANENT, UNSEEN = (1 << bit for bit in range(7))
-REPEATS_FAULT, BROKE_CAPTURE, OF_LAUNCH = (1 << bit for bit in range(7, 10))
+REPEATS_FAULT, BROKE_CAPTURE, OF_LAUNCH, NULL_POINTER = (1 << bit for bit in range(7, 11))
 ABORTED, LAUNCHES_BLOCK = 1, 2
 ALL_STREAMS = 2**64 - 1
 EVENT_KINDS = ["fault", "out-of-bounds", "race"]
@@ -106,7 +106,9 @@ class Records:
     def thread(self, calls, reads=0, running="", site=0, last_node=0, launches=0):
         """A process with none has made one call. `last_node` is what the thread's last call counted."""
         self.threads.append(
-            struct.pack("<QQIIQQI4xQ16x", calls, reads, function_tag(running), site, 0, calls, last_node, launches)
+            struct.pack(
+                "<QQIIQQI4xQ16x", calls, reads, function_tag(running), site, 0, calls, last_node, launches
+            )
         )
 
     def code_object(self, name="kernels.co"):

@@ -3,10 +3,14 @@
 
 #include "cli/numbers.h"
 #include "common/hash.h"
+#include "common/python_code.h"
 
 #include <string.h>
 
 enum { OLD_SHARE = 10 }; // version 2 had one thread's part of another entry's counters in an entry of its own
+
+// A Python frame had no code, but said whether its next instruction drops or returns the call's value.
+enum { OLD_PYTHON_DROPS = 1, OLD_PYTHON_RETURNS = 2 };
 
 struct old_failure {
   uint32_t site;
@@ -63,11 +67,13 @@ static void append_structure(GByteArray *bytes, const struct record_entry *old, 
     const struct old_failure *from = (const void *)(old + 1);
     struct record_failure failure = {
         .site = from->site, .error = from->error, .flags = from->flags, .bytes = from->bytes};
-    *(from->flags & FAILURE_UNSEEN ? &failure.previous_site : &failure.change) = from->change_or_previous_site;
+    *(from->flags & FAILURE_UNSEEN ? &failure.previous_site : &failure.change) =
+        from->change_or_previous_site;
     append(bytes, &failure, sizeof failure);
   } else if (old->type == RECORD_THREAD) { // its numbers stood in the counters
-    struct record_thread thread = {
-        .calls = old->counters.count, .reads = old->counters.repeats, .running = (uint32_t)old->counters.untracked};
+    struct record_thread thread = {.calls = old->counters.count,
+                                   .reads = old->counters.repeats,
+                                   .running = (uint32_t)old->counters.untracked};
     append(bytes, &thread, sizeof thread);
   } else {
     append(bytes, old + 1, old_size);
@@ -131,12 +137,37 @@ static bool convert_entry(struct conversion *conversion, const struct record_ent
   return true;
 }
 
+static uint32_t add_python_code(struct record_file *file, enum python_operation after_call) {
+  const struct python_instruction code[] = {{0, .operation = PYTHON_OTHER_CALL},
+                                            {1, .operation = (uint8_t)after_call}};
+  return record_file_derive_entry(file, RECORD_PYTHON_CODE, code, sizeof code, "");
+}
+
+static void give_frames_their_code(struct record_file *file) {
+  guint count = file->entries->len;
+  uint32_t codes[OLD_PYTHON_RETURNS + 1] = {0};
+  for (guint i = 0; i < count; i++) {
+    const struct entry *entry = &g_array_index(file->entries, struct entry, i);
+    if (entry->type != RECORD_PYTHON_FRAME)
+      continue;
+    struct record_python_frame *frame =
+        (struct record_python_frame *)entry->python_frame; // in the converted bytes
+    unsigned flag = frame->flags & OLD_PYTHON_DROPS ? OLD_PYTHON_DROPS : frame->flags & OLD_PYTHON_RETURNS;
+    if (!codes[flag])
+      codes[flag] = add_python_code(file, flag == OLD_PYTHON_DROPS ? PYTHON_POP
+                                          : flag                   ? PYTHON_RETURN
+                                                                   : PYTHON_OTHER);
+    *frame = (struct record_python_frame){.caller = frame->caller, .line = frame->line, .code = codes[flag]};
+  }
+}
+
 struct record_file record_file_parse_any_version(const char *bytes, size_t size) {
   struct record_header old = {0};
   memcpy(&old, bytes, MIN(size, offsetof(struct record_header, has_exited)));
   if (old.magic != RECORD_MAGIC || (old.version != 1 && old.version != 2))
     return record_file_parse(bytes, size);
-  size_t end = old.version == 1 ? offsetof(struct record_header, size) : offsetof(struct record_header, has_exited);
+  size_t end =
+      old.version == 1 ? offsetof(struct record_header, size) : offsetof(struct record_header, has_exited);
   size_t stated_size = old.version == 1 ? size : old.size;
 
   g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
@@ -157,6 +188,7 @@ struct record_file record_file_parse_any_version(const char *bytes, size_t size)
   char *converted = memcpy(g_byte_array_free(conversion.bytes, false), &conversion.header, sizeof old);
   struct record_file file = record_file_parse(converted, new_size);
   g_ptr_array_add(file.memory, converted);
+  give_frames_their_code(&file);
   if (is_damaged || bad_checksums)
     file.state = RECORDS_DAMAGED;
   file.coverage.launches = COUNT_UNKNOWN;

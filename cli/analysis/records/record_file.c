@@ -128,14 +128,16 @@ static bool add_entry(struct record_file *file, const struct record_entry *raw, 
   return true;
 }
 
-// Adds an entry that the file does not hold, and gives its id.
-static uint32_t derive_entry(struct record_file *file, enum record_type type, const void *body, size_t size,
-                             const char *text) {
+uint32_t record_file_derive_entry(struct record_file *file, enum record_type type, const void *body,
+                                  size_t size, const char *text) {
+  if (last_id(file) == UINT32_MAX)
+    return 0;
   void *copy = memcpy(g_malloc(size), body, size);
   g_ptr_array_add(file->memory, copy);
   struct entry entry = {.id = last_id(file) + 1,
                         .type = type,
                         .body = copy,
+                        .body_size = (uint32_t)size,
                         .frame_count = type == RECORD_STACK,
                         .text = {text, "", "", ""}};
   g_array_append_val(file->entries, entry);
@@ -144,13 +146,14 @@ static uint32_t derive_entry(struct record_file *file, enum record_type type, co
 
 // Of the modules that have held the address, the last one counts.
 static uint32_t site_of_return_address(struct record_file *file, uint64_t address, const char *call) {
-  for (guint i = file->entries->len; i-- > 0 && last_id(file) < UINT32_MAX - 1;) {
+  for (guint i = file->entries->len; i-- > 0;) {
     const struct entry *entry = entry_at(file, i);
     if (entry->type != RECORD_MODULE || address < entry->module->start || address >= entry->module->end)
       continue;
     struct record_frame frame = {.module = entry->id, .offset = address - entry->module->bias};
-    struct record_site site = {.stack = derive_entry(file, RECORD_STACK, &frame, sizeof frame, "")};
-    return derive_entry(file, RECORD_SITE, &site, sizeof site, call);
+    struct record_site site = {.stack =
+                                   record_file_derive_entry(file, RECORD_STACK, &frame, sizeof frame, "")};
+    return record_file_derive_entry(file, RECORD_SITE, &site, sizeof site, call);
   }
   return 0;
 }

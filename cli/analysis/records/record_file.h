@@ -83,6 +83,10 @@ struct record_file {
 struct record_file record_file_parse(const char *bytes, size_t size);
 void record_file_clear(struct record_file *file);
 
+// Adds an entry that the bytes do not hold, and gives its id, or 0. Pointers to entries do not survive it.
+uint32_t record_file_derive_entry(struct record_file *file, enum record_type type, const void *body,
+                                  size_t size, const char *text);
+
 // Gives where the next entry with the right checksum starts, or `size`. `*bad_checksums` counts those passed
 // over.
 size_t record_next_entry(const char *bytes, size_t at, size_t size,
