@@ -66,7 +66,7 @@ static void note_dlsym(const char *name, void **binding, void *uses_dlsym) {
 
 // Other interposers define the runtime's functions too, but must look the real ones up.
 bool module_defines_a_runtime(const struct module *module) {
-  if (!elf_definition(module->object, API_PREFIX "GetLastError"))
+  if (is_in_this_library(module->start) || !elf_definition(module->object, API_PREFIX "GetLastError"))
     return false;
   if (elf_definition(module->object, RUNTIME_SIGNATURE))
     return true;

@@ -26,7 +26,7 @@ void mapping_guard_add(void *start, size_t size) {
   if (!mapping)
     return;
   process_lock();
-  *mapping = (struct mapping){(uintptr_t)start, size, mappings};
+  *mapping = (struct guarded_mapping){(uintptr_t)start, size, mappings};
   mappings = mapping;
   process_unlock();
 }

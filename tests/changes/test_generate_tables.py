@@ -14,7 +14,7 @@ def test_what_is_new_is_listed_and_newer_rows_stay(tmp_path):
     removed = {
         "hip_functions.def": [
             "FUNCTION(hipMallocAsync, 0, ALLOCATE_ASYNC)",
-            "FUNCTION(hipMemcpy2D, 1, PLAIN)",
+            "FUNCTION(hipMemcpy2DToArray, 2, PLAIN)",
         ],
         "hip_errors.def": ["ERROR(hipErrorInvalidTexture, 912)"],
     }
@@ -27,7 +27,7 @@ def test_what_is_new_is_listed_and_newer_rows_stay(tmp_path):
 
     assert result.stdout.splitlines() == [
         "added FUNCTION(hipMallocAsync, 0, PLAIN): check its role in common/roles.h",
-        "added FUNCTION(hipMemcpy2D, 1, PLAIN)",
+        "added FUNCTION(hipMemcpy2DToArray, 2, PLAIN)",
         "added ERROR(hipErrorInvalidTexture, 912)",
     ], result.stderr
     for table in TABLES.iterdir():

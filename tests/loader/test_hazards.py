@@ -20,6 +20,7 @@ from support.harness import (
     script,
     variant,
 )
+from support.programs import compile_c
 from support.reports import report
 
 HERE = BUILD / "tests/loader"
@@ -281,3 +282,13 @@ def test_a_way_around_the_library_is_a_gap(code, later_preload, causes, tmp_path
     env = preloaded(record_dir=tmp_path) | {"LD_PRELOAD": f"{LIBRARY} {later_preload}"}
     assert answers(script("7", f"get(); {code}", env)) == []
     assert report(tmp_path)[1].causes == causes
+
+
+def test_a_module_that_looks_up_nvidias_driver_is_noted_for_the_launcher(tmp_path):
+    """That is what a static CUDA runtime does."""
+    source = '#include <dlfcn.h>\nint start(void) { return dlsym(0, "cuGetProcAddress_v2") != 0; }'
+    module = compile_c(tmp_path / "extension.so", source, "-shared", "-fPIC")
+    env = preloaded(record_dir=tmp_path) | {"LD_PRELOAD": BUILD / "lib/libhiperr-nvidia.so"}
+    run([sys.executable, "-c", f"import ctypes; ctypes.CDLL('{module}').start()"], env, check=True)
+    [notes] = tmp_path.glob("*.children")
+    assert notes.read_text() == f"R\0P{module}\0"
