@@ -5,6 +5,8 @@ from support.records import (
     BROKE_CAPTURE,
     INJECTED,
     LAUNCHES_BLOCK,
+    LIMITED,
+    NULL_POINTER,
     REPEATS_FAULT,
     Records,
 )
@@ -126,20 +128,19 @@ def test_an_abort_is_a_fault_even_if_no_launch_was_seen(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "call", "code", "findings"),
+    ("cause", "flags", "code", "findings"),
     [
-        (INJECTED, "hipMemcpy", "InvalidValue", 1),
-        (INJECTED, "hipSetDevice", "InvalidValue", 2),
-        (INJECTED, "hipMemcpy", "InvalidHandle", 2),
-        (0, "hipMemcpy", "InvalidValue", 2),
+        (LIMITED, NULL_POINTER, "InvalidValue", 1),
+        (LIMITED, 0, "InvalidValue", 2),
+        (INJECTED, 0, "InvalidValue", 1),
+        (INJECTED, 0, "InvalidHandle", 2),
+        (0, NULL_POINTER, "InvalidValue", 2),
     ],
 )
-def test_a_refused_pointer_is_listed_under_the_failure_that_was_provoked(
-    flags, call, code, findings, tmp_path
-):
+def test_what_follows_from_a_provoked_failure_is_listed_under_it(cause, flags, code, findings, tmp_path):
     records = Records()
-    records.failure(records.site("hipMalloc", 0x10), flags)
-    records.failure(records.site(call, 0x20), error=f"hipError{code}")
+    records.failure(records.site("hipMalloc", 0x10), cause)
+    records.failure(records.site("hipMemcpy", 0x20), flags, f"hipError{code}")
     process, document = report(records.save(tmp_path))
     assert document.kinds == ["leak"] * findings
     assert ("then hipMemcpy failed" in process.stderr) == (findings == 1)

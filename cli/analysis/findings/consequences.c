@@ -17,11 +17,8 @@ static bool leaves_null_pointer(const struct incident *incident) {
          (is_provoked(incident) || incident->kind == KIND_LOST);
 }
 
-static bool is_refused_pointer(const struct incident *incident) {
-  return !is_provoked(incident) &&
-         (has_error(incident, "InvalidValue") || has_error(incident, "InvalidDevicePointer")) &&
-         g_regex_match_simple("Mem(cpy|set|Prefetch|Advise|Range)|Free|Pointer|Ptr|HostGet",
-                              incident->origin->call, 0, 0);
+static bool has_invalid_value(const struct incident *incident) {
+  return !is_provoked(incident) && has_error(incident, "InvalidValue");
 }
 
 static bool is_same_as(const struct incident *later, const struct incident *cause) {
@@ -42,13 +39,17 @@ static bool follows_from(const struct incident *later, const struct incident *ca
     return later->previous && later->previous->identity == cause->origin->identity;
   if (!leaves_null_pointer(cause) || later->kind == KIND_NONE)
     return false;
-  return later->kind == KIND_FAULT ? is_provoked(cause) && !g_strcmp0(later->condition, "null")
-                                   : is_refused_pointer(later);
+  if (later->kind == KIND_FAULT)
+    return is_provoked(cause) && !g_strcmp0(later->condition, "null");
+  // The library sees a null pointer only in copies, fills and frees. Under explore, any other failure that
+  // does not follow stands alone in the first run.
+  return later->flags & FAILURE_NULL_POINTER || (cause->flags & FAILURE_INJECTED && has_invalid_value(later));
 }
 
 // This spares most incidents the search for a cause.
 static bool can_follow(const struct incident *incident) {
-  return incident->kind == KIND_FAULT || incident->previous || is_refused_pointer(incident);
+  return incident->kind == KIND_FAULT || incident->previous || incident->flags & FAILURE_NULL_POINTER ||
+         has_invalid_value(incident);
 }
 
 static void list_under(struct incident *cause, const struct incident *later) {
