@@ -4,11 +4,8 @@
 
 #include <stdint.h>
 
-// Of a RECORD_PYTHON_FRAME.
+// Of a RECORD_PYTHON_FRAME. The lowest two bits belong to an older format.
 enum python_flags {
-  // Records without bytecode have these two: the call is a statement; its value is returned.
-  PYTHON_DROPS = 1 << 0,
-  PYTHON_RETURNS = 1 << 1,
   PYTHON_HAS_CHECKER = 1 << 2,  // it calls a ctypes function whose errcheck or restype sees every result
   PYTHON_RETURNS_TO_C = 1 << 3, // such as map or asyncio's task, and not straight to the next frame
 };

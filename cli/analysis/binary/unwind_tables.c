@@ -130,12 +130,13 @@ static void read_clauses(struct table_cursor cursor, uint64_t types, unsigned en
   }
 }
 
-struct landing_pad binary_landing_pad(const struct binary *binary, uint64_t return_address) {
+GArray *binary_landing_pads(const struct binary *binary, uint64_t address) {
   uint64_t entry = 0;
-  struct extent function = find_function(binary, return_address - 1, &entry);
+  struct extent function = find_function(binary, address, &entry);
   struct table_cursor cursor = {binary, function.end ? find_exception_table(binary, entry) : 0};
   if (!cursor.at)
-    return (struct landing_pad){0};
+    return NULL;
+  GArray *found = g_array_new(false, false, sizeof(struct landing_pad));
   unsigned encoding = next_fixed(&cursor, 1);
   uint64_t pads = encoding == DW_EH_PE_omit ? function.start : next_encoded(&cursor, encoding);
   unsigned type_encoding = next_fixed(&cursor, 1);
@@ -148,12 +149,10 @@ struct landing_pad binary_landing_pad(const struct binary *binary, uint64_t retu
     uint64_t start = function.start + next_encoded(&cursor, encoding);
     uint64_t length = next_encoded(&cursor, encoding), offset = next_encoded(&cursor, encoding);
     uint64_t action = next_leb128(&cursor, false);
-    if (return_address - 1 - start >= length)
-      continue;
-    struct landing_pad pad = {.address = offset ? pads + offset : 0};
+    struct landing_pad pad = {{start, start + length}, .address = offset ? pads + offset : 0};
     if (action)
       read_clauses((struct table_cursor){binary, actions + action - 1}, types, type_encoding, &pad);
-    return pad;
+    g_array_append_val(found, pad);
   }
-  return (struct landing_pad){.terminates = true};
+  return found;
 }

@@ -24,9 +24,13 @@ struct catch_clause {
 
 // Where an exception from a call goes within the calling function.
 struct landing_pad {
+  struct extent calls;
   uint64_t address; // 0 if it leaves the function
   bool terminates;
   size_t clause_count; // 0 if the pad only runs destructors
   struct catch_clause clauses[MAX_CATCH_CLAUSES];
 };
-struct landing_pad binary_landing_pad(const struct binary *binary, uint64_t return_address);
+
+// Each struct landing_pad of the function around an address. NULL if all exceptions leave it; otherwise one
+// from a call that is not listed terminates the program.
+GArray *binary_landing_pads(const struct binary *binary, uint64_t address);

@@ -352,17 +352,17 @@ static struct comparer run_trial(const struct trial *trial, const struct machine
   struct comparer comparer;
   for (int entering = ENTER_SMALL;; entering = ENTER_NO_OTHERS) {
     struct code_address call = {trial->chain.frames->program, trial->chain.frames->address - 1};
-    comparer = (struct comparer){
-        .walk = {.stepper = {trial->chain, call_state_at, .follows_throws = true, .context = &comparer},
-                 .machine_count = 2,
-                 .entering = entering,
-                 .follows_handlers = true,
-                 .hides_reads = trial->chain.origin != CALLEE_RUNTIME,
-                 .reads_kept = trial->reads_kept,
-                 .steps_left = MAX_STEPS,
-                 .visit = visit},
-        .ignores_copies = trial->ignores_copies,
-        .found = {.where = call, .clears = trial->chain.origin == CALLEE_PEEKS}};
+    comparer = (struct comparer){.walk = {.stepper = {trial->chain, call_state_at, .follows_throws = true,
+                                                      .branches_at_moves = true, .context = &comparer},
+                                          .machine_count = 2,
+                                          .entering = entering,
+                                          .follows_handlers = true,
+                                          .hides_reads = trial->chain.origin != CALLEE_RUNTIME,
+                                          .reads_kept = trial->reads_kept,
+                                          .steps_left = MAX_STEPS,
+                                          .visit = visit},
+                                 .ignores_copies = trial->ignores_copies,
+                                 .found = {.where = call, .clears = trial->chain.origin == CALLEE_PEEKS}};
     struct path start = path_after_call(&comparer.walk, machine_copy(state), trial->results);
     start.marks = HAS_NOT_CLEARED;
     if (walk_from(&comparer.walk, &start))

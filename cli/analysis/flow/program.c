@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // No binary is larger, and no number that a program computes with is taken for an address below the first
@@ -75,12 +76,20 @@ bool program_is_counter(const struct program *program, uint64_t address) {
   return symbol && (g_str_has_prefix(symbol, "__gcov") || g_str_has_prefix(symbol, "__llvm_gcov_ctr"));
 }
 
+static int compare_with_calls(const void *address, const void *pad) {
+  struct extent calls = ((const struct landing_pad *)pad)->calls;
+  return *(const uint64_t *)address < calls.start ? -1 : *(const uint64_t *)address >= calls.end;
+}
+
 const struct landing_pad *program_landing_pad(struct program *program, uint64_t return_address) {
-  struct landing_pad *pad = g_hash_table_lookup(program->landing_pads, GSIZE_TO_POINTER(return_address));
-  if (!pad) {
-    pad = g_new(struct landing_pad, 1);
-    *pad = binary_landing_pad(code_binary(program->code), return_address);
-    g_hash_table_insert(program->landing_pads, GSIZE_TO_POINTER(return_address), pad);
-  }
-  return pad;
+  static const struct landing_pad leaves, terminates = {.terminates = true};
+  uint64_t call = return_address - 1;
+  void *key = GSIZE_TO_POINTER(binary_function_at(code_binary(program->code), call).start), *value = NULL;
+  if (!g_hash_table_lookup_extended(program->landing_pads, key, NULL, &value))
+    g_hash_table_insert(program->landing_pads, key,
+                        value = binary_landing_pads(code_binary(program->code), call));
+  const GArray *pads = value;
+  const struct landing_pad *pad =
+      pads && pads->len ? bsearch(&call, pads->data, pads->len, sizeof *pad, compare_with_calls) : NULL;
+  return pad ? pad : pads ? &terminates : &leaves;
 }

@@ -13,7 +13,7 @@ struct program {
   struct extent counters[3]; // the sections of LLVM's coverage
   GHashTable *callees;       // by the address of a call or a jump
   GHashTable *returning;     // by a function's address, whether it can return
-  GHashTable *landing_pads;  // by return address
+  GHashTable *landing_pads;  // by a function's address
   GHashTable *call_states;   // see call_state.h
   GHashTable *summaries;     // see flow.h
 };

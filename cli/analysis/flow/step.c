@@ -202,13 +202,9 @@ static void branch(struct machine *machine, struct action *action, unsigned *loo
     action->kind = ACTION_BRANCH;
 }
 
-// The result stays known if each outcome of a conditional move has its own path.
-static bool chooses_result(const struct machine *machine, struct action *action) {
-  const struct operand *target = &action->instruction->target, *source = &action->instruction->source;
+static bool is_undecided_move(const struct machine *machine, struct action *action) {
   action->target.bytes[0] = value_condition(&machine->registers[FLAGS], action->instruction->condition & ~1U);
-  if (action->target.bytes[0] & BYTE_IS_SYMBOL &&
-      (value_is_result(&machine->registers[target->base]) ||
-       (source->kind == OPERAND_REGISTER && value_is_result(&machine->registers[source->base]))))
+  if (action->target.bytes[0] & BYTE_IS_SYMBOL)
     action->kind = ACTION_BRANCH;
   return action->kind == ACTION_BRANCH;
 }
@@ -224,7 +220,8 @@ void step(const struct stepper *stepper, struct machine *machine, struct action 
   machine_go_to(machine, instruction->next);
   if (instruction->operation == OP_JUMP || instruction->operation == OP_CALL)
     action->target = read_operand(machine, &instruction->target);
-  if (instruction->operation == OP_MOVE_IF && chooses_result(machine, action))
+  if (instruction->operation == OP_MOVE_IF && stepper->branches_at_moves &&
+      is_undecided_move(machine, action))
     return;
   struct effect effect;
   switch (instruction->operation) {

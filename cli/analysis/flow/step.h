@@ -42,6 +42,7 @@ struct stepper {
   // followed but those that a machine holds.
   struct machine (*state_at)(struct code_address call);
   bool follows_throws;
+  bool branches_at_moves;  // so that what a conditional move chooses from stays known
   bool needs_known_result; // such a caller is followed only if a constant is returned to it
   // Sees each comparison. May be NULL.
   void (*compared)(void *context, const struct machine *machine, const struct effect *effect);

@@ -25,15 +25,6 @@ static const struct script_code *intern_code(const struct python_instruction *in
   return code;
 }
 
-// Earlier releases recorded only whether the next instruction drops or returns the value.
-static const struct script_code *code_of_flags(unsigned flags) {
-  const struct python_instruction code[] = {{0, .operation = PYTHON_OTHER_CALL},
-                                            {1, .operation = flags & PYTHON_DROPS     ? PYTHON_POP
-                                                             : flags & PYTHON_RETURNS ? PYTHON_RETURN
-                                                                                      : PYTHON_OTHER}};
-  return intern_code(code, G_N_ELEMENTS(code));
-}
-
 GArray *script_frames(const struct record_file *file, const struct entry *site) {
   GArray *frames = g_array_new(false, false, sizeof(struct script_frame));
   const struct entry *entry = record_file_entry(file, site->site->python, RECORD_PYTHON_FRAME);
@@ -43,8 +34,7 @@ GArray *script_frames(const struct record_file *file, const struct entry *site) 
     struct script_frame frame = {
         intern(entry->text[PYTHON_FUNCTION]),
         intern(entry->text[PYTHON_FILE]),
-        code ? intern_code(code->body, code->body_size / sizeof(struct python_instruction))
-             : code_of_flags(recorded->flags),
+        intern_code(code ? code->body : NULL, code ? code->body_size / sizeof(struct python_instruction) : 0),
         (int)MIN(recorded->line, G_MAXINT),
         recorded->flags,
         code ? recorded->position : 0};

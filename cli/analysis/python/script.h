@@ -12,7 +12,7 @@ struct script_code {
 // The texts and the code are interned. It has no padding, so equal frames have equal bytes.
 struct script_frame {
   const char *function, *file;
-  const struct script_code *code; // NULL if none was recorded
+  const struct script_code *code; // never NULL
   int line;                       // 0 if unknown
   uint16_t flags;                 // enum python_flags
   uint16_t position;

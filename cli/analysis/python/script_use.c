@@ -180,6 +180,10 @@ static void end_path(struct script_walk *walk, const struct script_path *path) {
                                 : "is never read");
 }
 
+static enum python_operation call_of(const struct script_frame *frame) {
+  return frame->code->instructions[script_call_of(frame)].operation;
+}
+
 static void follow_return(struct script_walk *walk, struct script_path *path) {
   size_t index = path->machines->frame;
   const struct script_frame *frame = frame_of(walk, path->machines),
@@ -188,7 +192,11 @@ static void follow_return(struct script_walk *walk, struct script_path *path) {
     end_path(walk, path);
     return;
   }
-  bool awaits = caller && caller->code->instructions[script_call_of(caller)].operation == PYTHON_AWAIT;
+  if (caller && call_of(caller) == PYTHON_UNREADABLE) {
+    conclude(walk, USE_UNKNOWN, index, "is returned to a function whose bytecode was not recorded");
+    return;
+  }
+  bool awaits = caller && call_of(caller) == PYTHON_AWAIT;
   if (!caller || !script_after_call(caller) || (frame->flags & PYTHON_RETURNS_TO_C && !awaits)) {
     conclude(walk, USE_USED, index, "is returned to the compiled code that has called the function");
     return;
@@ -330,7 +338,9 @@ static struct script_walk walk_script(struct script_question question, int other
         .stored_error = question.origin == CALLEE_PEEKS ? result : script_integer(0, false)};
     script_push(&start.machines[i], result);
   }
-  if (frame->flags & PYTHON_HAS_CHECKER || !start.machines->index)
+  if (call_of(frame) == PYTHON_UNREADABLE)
+    conclude(&walk, USE_UNKNOWN, 0, "goes to a function whose bytecode was not recorded");
+  else if (frame->flags & PYTHON_HAS_CHECKER || !start.machines->index)
     conclude(&walk, USE_USED, 0,
              start.machines->index ? "is passed to the function's errcheck or restype"
                                    : "goes to an operator of the script");
