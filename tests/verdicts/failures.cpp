@@ -292,3 +292,29 @@ CASE(leak_when_it_throws) {
     sink = 6;
   }
 }
+
+APART std::tuple<hipError_t, size_t> selects() {
+  return {hipSetDevice(no_device), 64};
+}
+
+CASE(clean_when_checked_in_a_tuple_and_drained) {
+  if (std::get<0>(selects()) != hipSuccess)
+    makes_calls();
+  (void)hipGetLastError();
+}
+
+CASE(leak_when_its_code_is_accepted) {
+  const hipError_t error = hipSetDevice(no_device);
+  if (error != hipSuccess && error != hipErrorInvalidDevice)
+    std::abort();
+}
+
+// The C library's function of this name never returns.
+APART void err(const char *text) {
+  std::puts(text);
+}
+
+CASE(leak_before_a_namesake_of_err) {
+  if (hipSetDevice(no_device) != hipSuccess)
+    err("no such device");
+}

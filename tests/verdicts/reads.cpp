@@ -447,3 +447,39 @@ STALE_CASE(stale_peeked_twice_and_each_tested) {
     makes_calls();
   sink = after != before;
 }
+
+STALE_CASE(clean_drained_if_asked_and_there_is_an_error) {
+  if (choice && hipPeekAtLastError() != hipSuccess)
+    (void)hipGetLastError();
+  sink = hipGetLastError();
+}
+
+STALE_CASE(clean_when_the_error_is_accepted) {
+  const hipError_t left = hipGetLastError();
+  if (left != hipSuccess && left != hipErrorInvalidDevice)
+    std::abort();
+}
+
+STALE_CASE(stale_when_another_error_is_accepted) {
+  const hipError_t left = hipGetLastError();
+  if (left != hipSuccess && left != hipErrorOutOfMemory)
+    makes_calls();
+}
+
+// The error is the second half of 16 bytes, so it is returned in rdx.
+struct Written {
+  size_t bytes;
+  hipError_t error;
+};
+
+APART Written writes() {
+  return {static_cast<size_t>(choice), hipGetLastError()};
+}
+
+STALE_CASE(stale_used_as_the_second_half_of_a_structure) {
+  sink = writes().error != hipSuccess;
+}
+
+STALE_CASE(clean_dropped_as_the_second_half_of_a_structure) {
+  sink = static_cast<int>(writes().bytes);
+}

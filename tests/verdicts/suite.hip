@@ -90,6 +90,24 @@ TEST(PeekPair, EitherOr) {
   EXPECT_TRUE(after == hipSuccess || after == before);
 }
 
+// As in rocBLAS, each returns something else of a new error.
+#define PEEKS_AROUND_LAUNCH(name, answer)                         \
+  __attribute__((noinline)) int name() {                          \
+    const hipError_t before = hipPeekAtLastError();               \
+    idle<<<1, 1>>>();                                             \
+    const hipError_t after = hipPeekAtLastError();                \
+    return after != hipSuccess && after != before ? (answer) : 0; \
+  }
+PEEKS_AROUND_LAUNCH(logs, printf("%d\n", after))
+PEEKS_AROUND_LAUNCH(returns, after)
+PEEKS_AROUND_LAUNCH(maps, 6)
+
+TEST(ReturnedPair, Drained) {
+  retry_with_less();
+  EXPECT_EQ(logs() + returns() + maps(), 0);
+  (void)hipGetLastError();
+}
+
 TEST(Fatal, Aborts) {
   void *memory = nullptr;
   if (allocate_zeroed(&memory, huge) != hipSuccess)

@@ -14,6 +14,7 @@ EXPECTED = {
     "Probe": [],
     "DroppedLaunch": [("lost", "refused launch")],
     "PeekPair": [("leak", "// retries")],
+    "ReturnedPair": [],
     "Fatal": [],
     "FatalExit": [],
 }

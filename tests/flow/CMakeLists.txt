@@ -1,0 +1,7 @@
+if(TARGET hiperr_launcher)
+  hiperr_unit_test(flow_values values.c)
+  hiperr_unit_test(flow_results results.c functions.S)
+  foreach(test flow_values flow_results)
+    target_link_libraries(${test} PRIVATE hiperr_launcher)
+  endforeach()
+endif()

@@ -1,0 +1,54 @@
+"""What becomes of a result beyond the function that gets it."""
+
+from python.pythons import each_python
+from support import harness
+from support.reports import watch
+
+PRELUDE = """
+import asyncio, ctypes
+hip = ctypes.CDLL("libamdhip64.so.5")
+async def gather(function):
+    async def task():
+        return function()
+    return await asyncio.gather(task())
+"""
+STALE = "assert hip.hipSetDevice(9999) and not hip.hipSetDevice(0)\n"
+SCRIPTS = {
+    "through map": (STALE + "codes = []\ncodes.extend(map(lambda _: hip.hipGetLastError(), [0]))", ["stale"]),
+    "through asyncio": (STALE + "print(asyncio.run(gather(hip.hipGetLastError)))", ["stale"]),
+    "a failure through asyncio": (
+        "assert asyncio.run(gather(lambda: hip.hipSetDevice(9999)))[0]\nhip.hipGetLastError()",
+        [],
+    ),
+    "in another module": (STALE + "import reads\nprint(reads.status)", ["stale"]),
+    "in a name that a function has": (
+        STALE + "def show(): print(e)\ne = hip.hipGetLastError()\nshow()",
+        ["stale"],
+    ),
+    "in a name that nothing reads": (STALE + "earlier = hip.hipGetLastError()\nprint(1)", []),
+    "by a restype": (
+        STALE + "hip.hipGetLastError.restype = lambda e: print(e)\nhip.hipGetLastError()",
+        ["stale"],
+    ),
+    "far down a long script": (STALE + "print(end='')\n" * 2000 + "if hip.hipGetLastError(): pass", []),
+    "by a test of its code": (
+        "if hip.hipModuleLoad(ctypes.byref(ctypes.c_void_p()), b'empty') == 1: print(1)\n"
+        "hip.hipGetLastError()",
+        ["changed"],
+    ),
+}
+
+
+@each_python
+def test_each_script_gets_its_verdict(python, tmp_path):
+    (tmp_path / "empty").touch()
+    (tmp_path / "reads.py").write_text(f"{PRELUDE}status = hip.hipGetLastError()\n")
+    commands = []
+    for number, (name, (code, _)) in enumerate(SCRIPTS.items()):
+        (tmp_path / f"script{number}.py").write_text(PRELUDE + code)
+        command = ["env", f"PYTEST_CURRENT_TEST={name}", *harness.on("6", python, f"script{number}.py")]
+        commands.append(harness.shell_words(command))
+    process, document = watch("run", ["/bin/sh", "-ec", "\n".join(commands)], cwd=tmp_path)
+    assert (process.returncode, document["gaps"]) == (0, [])
+    found = {name: [f["kind"] for f in document["findings"] if name in f["tests"]] for name in SCRIPTS}
+    assert found == {name: kinds for name, (_, kinds) in SCRIPTS.items()}
