@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(hiperr VERSION 0.2.0 LANGUAGES C ASM
+project(hiperr VERSION 0.3.0 LANGUAGES C ASM
   DESCRIPTION "Runs HIP programs under either hipGetLastError rule, and names who left and who read each error")
 
 include(cmake/Platform.cmake)
