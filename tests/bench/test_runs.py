@@ -5,7 +5,7 @@ import sys
 
 from support import harness
 
-from bench.interpreter import table
+from bench.interpreter import tables
 
 pytestmark = harness.slow
 
@@ -21,6 +21,10 @@ def test_a_row_has_a_ratio_for_each_setup():
     assert all(float(cell.replace(",", "")) > 0 for cell in cells[2:])
 
 
-def test_the_benchmark_gets_right_results_and_fills_its_table():
-    _, _, *rows = table(rounds=1)
-    assert len(rows) == 5 and all(re.fullmatch(r"\| `[a-z-]+`( \| [\d.]+){4} \|", row) for row in rows)
+def test_the_interpreter_gets_right_results_and_fills_its_tables():
+    rows = [row for row in tables(rounds="1") if row.startswith("| `")]
+    speeds, costs = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    assert len(speeds) >= 5
+    assert all(re.fullmatch(r"\| `[a-z-]+`( \| [\d.]+){4} \|", row) for row in speeds)
+    # A kernel that has no code for a target leaves that cell empty.
+    assert all(re.fullmatch(r"\| `[a-z-]+`( \| [\d.]+){2}( \| [\d.]*){3} \|", row) for row in costs)
