@@ -57,7 +57,7 @@ enum python_detail {
   PYTHON_NAMES_PEEK,
   PYTHON_IS_SHARED,    // a store to a name that other code may read
   PYTHON_NO_ARGUMENTS, // a call
-  PYTHON_IS_OPERATOR, // a call
+  PYTHON_IS_OPERATOR,  // a call
   PYTHON_IS_NULL,      // a constant
   PYTHON_IS_NONE,
 };

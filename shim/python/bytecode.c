@@ -291,11 +291,10 @@ static void translate_instructions(struct translator *translator) {
   struct python_reader *reader = translator->reader;
   const struct python_opcodes *opcodes = &python_opcodes[translator->minor - FIRST_MINOR];
   uintptr_t code = translator->place->code, start = code + reader->layout->code.instructions;
-  struct python_stream units = {
-      .reader = reader,
-      .rest = translator->minor == 10
-                  ? python_bytes(reader, python_word(reader, start))
-                  : (struct python_data){start, .size = python_word(reader, code + OBJECT_SIZE) * UNIT}};
+  struct python_data all = {start, python_word(reader, code + OBJECT_SIZE) * UNIT, UNIT};
+  struct python_stream units = {.reader = reader, .rest = all};
+  if (translator->minor == 10)
+    units.rest = python_bytes(reader, python_word(reader, start));
   units.rest.width = UNIT;
   uint32_t extension = 0;
   for (int32_t unit, next = 0; translator->out->count < MAX_PLAIN_INSTRUCTIONS &&

@@ -12,7 +12,7 @@ struct machine machine_new(struct code_address function) {
   struct machine machine = {.memory = g_array_new(false, false, sizeof(struct memory_line)),
                             .escaped = g_array_new(false, false, sizeof(struct extent)),
                             .epoch = function.address,
-                            .frames = {{function, STACK_TOP}}};
+                            .frames = {{.next = function, .top = STACK_TOP}}};
   for (int i = 0; i < REGISTER_COUNT; i++)
     if (!(PRESERVED_REGISTERS & REGISTER_BIT(i)))
       machine.registers[i] = value_of_symbol(hash_word(function.address, i), 0);
@@ -330,7 +330,7 @@ static void join_values(struct join *join, uint64_t name, bool is_register) {
     return;
   escape_lost_pointers(join);
   for (int i = 0; i < VALUE_BYTES; i++) {
-    uint32_t old[2], new[2], marks = 0;
+    uint32_t old[2] = {0}, new[2] = {0}, marks = 0;
     bool agree = true;
     for (unsigned side = 0; side < join->count; side++) {
       old[side] = join->into[side]->bytes[i];

@@ -44,7 +44,7 @@ static struct frame frame_at(const struct source_position *position, struct addr
 
 struct stack *stack_new(const char *call, const struct address *addresses, size_t depth) {
   struct stack *stack = g_new(struct stack, 1);
-  *stack = (struct stack){call, depth, .addresses = g_new(struct address, depth)};
+  *stack = (struct stack){.call = call, .depth = depth, .addresses = g_new(struct address, depth)};
   memcpy(stack->addresses, addresses, depth * sizeof *addresses);
   find_chain(stack);
   for (size_t i = 0, count = 0; i < depth; i++) {
