@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support.harness import BUILD, SOURCE, checked, needs_micromamba, run
 from support.programs import marked_line
+from support.reports import read_report
 
 pytestmark = needs_micromamba
 PROGRAM = SOURCE / "tests/package/tolerant.c"
@@ -122,6 +123,18 @@ def test_kernels_execute_on_its_software_gpu(prefix):
     )
     assert "[  PASSED  ] 1 test" in result.stdout
     assert "results are checked" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("mistake", "kind", "mark"), [("freed", "fault", "put"), ("race", "race", "rotate writes")]
+)
+def test_it_finds_a_kernels_mistake_at_its_line(mistake, kind, mark, prefix, tmp_path):
+    options = ["--soft-gpu", "--races", "--json", tmp_path / "report.json"]
+    process = run(
+        [prefix / "bin/hiperr", "run", *options, "--", BUILD / "tests/faults/mistakes-O2", mistake], cwd="/"
+    )
+    assert read_report(tmp_path / "report.json").kinds == [kind], process.stderr
+    assert marked_line(SOURCE / "tests/faults/kernels.hpp", mark) in process.stderr
 
 
 def test_each_bundled_library_has_its_licence(prefix):
