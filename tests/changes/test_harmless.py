@@ -37,7 +37,7 @@ hip.hipStreamDestroy(origin)
     assert calls(preloaded(record_dir=tmp_path)) == calls({})
 
 
-def test_captures_beyond_the_limit_work_and_later_ones_are_followed():
+def test_captures_beyond_the_limit_work_as_a_gap_and_later_ones_are_followed():
     code = """
 streams = [stream() for _ in range(1100)]
 results = {hip.hipStreamBeginCapture(each, 2) for each in streams}
@@ -48,6 +48,7 @@ answer(*results, hip.hipDeviceSetSharedMemConfig(1))
 """
     result = script("6", STREAMS + code, preloaded(log="errors") | MACHINE)
     assert answers(result) == [0, 0]
-    [line] = result.stderr.splitlines()
+    [gap, line] = result.stderr.splitlines()
+    assert "1024 streams capture at once" in gap
     assert "hipDeviceSetSharedMemConfig" in line
     assert logged_change(line) == ("strict-capture", 900)
