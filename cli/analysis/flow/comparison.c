@@ -318,7 +318,7 @@ static enum walk_order visit(void *context, struct path *path) {
   if (is_alike && !machines_differ(&machines[0], &machines[1], reads ? PRESERVED_REGISTERS : ALL_REGISTERS)) {
     comparer->found.clears &= !(path->marks & HAS_NOT_CLEARED);
     if (comparer->found.use == USE_DROPPED && !comparer->found.reason) {
-      comparer->found.where = path->deciding_branch.program ? path->deciding_branch : place_of(machines);
+      comparer->found.where = path->deciding_branch.program ? path->deciding_branch : comparer->found.where;
       comparer->found.reason =
           intern(path->deciding_branch.program
                      ? "is tested, and the program goes on in the same way with either answer"

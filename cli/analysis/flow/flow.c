@@ -126,13 +126,27 @@ static enum walk_order follow_outputs(void *is_tested, struct path *path) {
              : GO_ON;
 }
 
+// Nobody presets an output to the address of a variable or a function, so there another object has begun.
+static bool may_be_output(const struct machine *machine, uint64_t address) {
+  struct value word = machine_load(machine, address - address % 8, 8);
+  struct program *program = machine_frame(machine)->next.program;
+  uint64_t in_file = 0;
+  return machine_byte(machine, address) && !private_address(&word) &&
+         !(program_holds(program, &word, &in_file) &&
+           binary_is_constant(code_binary(program->code), in_file));
+}
+
+// A pointer in a register beyond the last that was set for the call is left over from something else.
 static bool watch_outputs(struct machine *machine) {
   struct arguments arguments = arguments_of(machine, &(struct action){0});
+  int count = ARGUMENT_REGISTERS;
+  while (count > 1 && !(arguments.certain & REGISTER_BIT(argument_registers[count - 1])))
+    count--;
   bool has_outputs = false;
-  for (int i = 0; i < FLAGS; i++) {
-    uint64_t address = arguments.registers & REGISTER_BIT(i) ? private_address(&machine->registers[i]) : 0;
+  for (int i = 0; i < count; i++) {
+    uint64_t address = private_address(&machine->registers[argument_registers[i]]);
     uint64_t end = address ? machine_object_at(machine, address).extent.end : 0;
-    for (uint64_t at = address; at < MIN(end, address + MAX_OUTPUT_BYTES) && machine_byte(machine, at);
+    for (uint64_t at = address; at < MIN(end, address + MAX_OUTPUT_BYTES) && may_be_output(machine, at);
          at++) {
       machine_store(machine, at, 1, &(struct value){{byte_of_symbol(at, BYTE_IS_WATCHED)}});
       has_outputs = true;
