@@ -65,12 +65,11 @@ static void add_finding(struct junit_suite *suite, const struct finding *finding
 }
 
 static void add_site_result(struct junit_suite *suite, const struct site_result *site) {
-  static const enum junit_result results[] = {
-      [SITE_PASSED] = RESULT_PASSED, [SITE_FAILED] = RESULT_FAILED, [SITE_UNTESTED] = RESULT_SKIPPED};
+  enum junit_result result = site->status == SITE_PASSED ? RESULT_PASSED : RESULT_SKIPPED;
   g_autofree char *name = g_strdup_printf("%s [%s]", site->name, site->keys);
   g_autofree char *message = g_strjoin(": ", site->outcome, site->detail, NULL);
   g_autofree char *text = printable(message);
-  add_case(suite, (struct junit_case){"hiperr.explore", name, results[site->status], NULL, message, text});
+  add_case(suite, (struct junit_case){"hiperr.explore", name, result, NULL, message, text});
 }
 
 static void add_difference(struct junit_suite *suite, const struct difference *difference) {

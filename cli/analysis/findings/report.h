@@ -6,7 +6,7 @@
 #include "cli/analysis/findings/finding.h"
 #include "cli/analysis/gaps.h"
 
-enum site_status { SITE_PASSED, SITE_FAILED, SITE_UNTESTED };
+enum site_status { SITE_PASSED, SITE_UNTESTED };
 
 // What `hiperr explore` made of one allocation site. The texts are interned.
 struct site_result {
@@ -16,7 +16,7 @@ struct site_result {
   const char *name;        // tells it from the others, as in "hipMalloc(4 MiB) at sort.hip:41 in Sort.Large"
   const char *outcome;     // a fixed word, such as "crashes"
   const char *detail;      // a sentence, such as how the run ended; may be NULL
-  enum site_status status; // its JUnit case passes, fails or is skipped
+  enum site_status status; // its JUnit case passes or is skipped
 };
 
 // One way in which the two runs of `hiperr compare` differ. The texts are interned.
