@@ -26,6 +26,18 @@ static bool is_hip_before(const uintptr_t dynamic[DT_NUM], const char *version) 
          !memmem(names, dynamic[DT_STRSZ], version, strlen(version) + 1);
 }
 
+// An older HIP crashes on a card that it does not know. It has the names of the others as constants.
+static void require_known_card(const Elf64_Ehdr *hip) {
+  const char *name = card()->isa;
+  size_t length = strcspn(name, ":");
+  const Elf64_Phdr *segments = (const Elf64_Phdr *)((const char *)hip + hip->e_phoff);
+  for (const Elf64_Phdr *segment = segments; segment < segments + hip->e_phnum; segment++)
+    if (segment->p_type == PT_LOAD &&
+        memmem((const char *)hip + segment->p_vaddr, segment->p_filesz, name, length))
+      return;
+  fatal("this release of HIP does not know %.*s: use a later one, or another card", (int)length, name);
+}
+
 static void adapt_to_hip_at(const void *address) {
   Dl_info info;
   struct link_map *library;
@@ -38,8 +50,11 @@ static void adapt_to_hip_at(const void *address) {
   patch_yielding(library->l_addr, dynamic);
   if (is_hip_before(dynamic, "hip_5.6"))
     allocations_alias_pins();
-  if (is_hip_before(dynamic, "hip_6.2"))
+  if (is_hip_before(dynamic, "hip_6.2")) {
     agents_claim_images();
+    if (settings.gpus && strncmp(card()->isa, "gfx90a", strlen("gfx90a")) != 0) // all know that one
+      require_known_card(info.dli_fbase);
+  }
 }
 
 hsa_status_t hsa_init(void) {

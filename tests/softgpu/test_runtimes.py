@@ -62,6 +62,12 @@ def test_kernels_need_the_isa_that_they_were_built_for():
     assert "has kernels for gfx1030, gfx90a, but the software GPU is a gfx1100; it executes " in other.stderr
 
 
+def test_a_card_that_the_release_does_not_know_is_named():
+    result = start("5", "allocate", 1, isa="gfx1151")
+    assert result.returncode == 125
+    assert "softhsa: this release of HIP does not know gfx1151: use a later one" in result.stderr
+
+
 def test_log_is_off_unless_asked_for():
     assert "softhsa: dispatch _Z9store_onePi.kd, grid 1, block 1\n" in start("7", "kernel", log=1).stderr
     assert start("7", "kernel", log=0).stderr == ""
