@@ -1,4 +1,4 @@
-"""The table in docs/semantics.md says what the real runtimes and the modes answer."""
+"""The table in docs/dev/rules.md says what the real runtimes and the modes answer."""
 
 import pytest
 from conformance.pairings import is_reader, play
@@ -9,7 +9,7 @@ COLUMNS = {"5": "5.2", "6": "6.4, `legacy`", "6-preview": "7.2, `sticky`", "7": 
 
 def documented(column):
     section = (
-        (SOURCE / "docs/semantics.md").read_text().split("\n## Answers by release\n")[1].split("\n## ")[0]
+        (SOURCE / "docs/dev/rules.md").read_text().split("\n## Answers by release\n")[1].split("\n## ")[0]
     )
     lines = [line for line in section.splitlines() if line.startswith("|")]
     header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines)
