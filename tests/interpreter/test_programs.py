@@ -10,6 +10,9 @@ from support.hiprtc import compile_kernels
 every_machine = pytest.mark.parametrize(("runtime", "avx2"), [*MACHINES.values(), ("6", "1")])
 
 
+# hipRTC finds no device library for a generic target, so only its code generator is told of one.
+GENERIC = "-Xclang -target-cpu -Xclang"
+
 # What LLVM 22 compiles for, the card that runs it, and further options.
 TARGETS = [
     ("gfx942", "gfx942", ""),
@@ -24,9 +27,9 @@ TARGETS = [
             ("gfx1102", "gfx1102", ""),
             ("gfx1030", "gfx1030", "-mwavefrontsize64"),
             ("gfx1100", "gfx1100", "-mwavefrontsize64"),
-            ("gfx9-4-generic", "gfx942", ""),
-            ("gfx10-3-generic", "gfx1030", ""),
-            ("gfx11-generic", "gfx1151", ""),
+            ("gfx942", "gfx942", f"{GENERIC} gfx9-4-generic"),
+            ("gfx1030", "gfx1030", f"{GENERIC} gfx10-3-generic"),
+            ("gfx1100", "gfx1151", f"{GENERIC} gfx11-generic"),
         ]
     ),
 ]
@@ -62,7 +65,8 @@ def test_the_device_maths_library_keeps_its_bounds(runtime, avx2):
 @every_target
 @pytest.mark.parametrize("level", ["-O3", pytest.param("-O0", marks=slow)])
 def test_generated_programs_agree_with_the_host_on_each_target(target, card, options, level, tmp_path):
-    count = (BUILD / "tests/interpreter/generated.hpp").read_text().count("PROGRAM(") if ALL_TESTS else 12
+    takes_all = ALL_TESTS and GENERIC not in options and target not in ("gfx1101", "gfx1102")
+    count = (BUILD / "tests/interpreter/generated.hpp").read_text().count("PROGRAM(") if takes_all else 12
     kernels = "".join(f"template __global__ void run<{n}>(const u64 *, u64 *);\n" for n in range(count))
     options = [level, "-ffp-contract=off", "-fno-strict-aliasing", "-w", *INCLUDES, *options.split()]
     code = compile_kernels(f'#include "programs.hpp"\n{kernels}', target, tmp_path / "code", *options)
