@@ -1,4 +1,4 @@
-// The two rules for a thread's stored error. docs/semantics.md holds them as a table.
+// The two rules for a thread's stored error. docs/dev/rules.md holds them as a table.
 #pragma once
 
 // HIP and CUDA agree on these numbers.

@@ -11,7 +11,7 @@ struct process {
   int rank; // -1 if it has none
 };
 
-// docs/reports.md says what goes into each part.
+// docs/dev/judging.md says what goes into each part.
 struct fingerprint {
   uint64_t names;
   uint32_t source;       // 0 if the source is not at hand
