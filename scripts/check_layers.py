@@ -35,9 +35,11 @@ class Source:
     def layer_of(self, module: Path) -> Path | None:
         return next((folder for folder in module.parents if folder in self.usable), None)
 
-    def linked_with(self, module: Path) -> set[str]:
-        layer = self.layer_of(module)
-        return {below.parts[0] for below in self.usable[layer]} if layer else set()
+    def is_linked_with(self, user: Path, used: Path) -> bool:
+        layer = self.layer_of(user)
+        return layer is not None and (
+            used.parts[0] == user.parts[0] or self.layer_of(used) in self.usable[layer]
+        )
 
     def included(self) -> Iterator[tuple[Path, Path]]:
         for file in self.files:
@@ -62,7 +64,7 @@ class Source:
                     definers[symbol].add(self.module_of(file))
         for user, symbol in uses:
             # Each part is linked apart from the others, so the same name can mean several things.
-            yield from ((user, used) for used in definers[symbol] if used.parts[0] in self.linked_with(user))
+            yield from ((user, used) for used in definers[symbol] if self.is_linked_with(user, used))
 
     def faults(self, graph: Graph) -> Iterator[str]:
         for user, needed in sorted(graph.items()):
@@ -71,7 +73,7 @@ class Source:
                 yield f"{user} lies in no layer of layers.txt"
                 continue
             for used in sorted(needed):
-                if used.parts[0] not in self.linked_with(user):
+                if not self.is_linked_with(user, used):
                     yield f"{user} uses {used}, which belongs to another part"
                 elif self.layer_of(used) not in self.usable[layer]:
                     yield f"{user} uses {used}, which lies in a higher layer"
