@@ -53,7 +53,7 @@ static bool fits(size_t row, const char *name) {
   return g_regex_match(patterns[row], name, 0, NULL);
 }
 
-// A C++ function is the C library's namesake at most, and a program may define `err` as it likes.
+// A program's own function may have a known name: any in C++, which mangles it, and `err` in C.
 static bool is_namesake(const char *symbol, const char *name, uint64_t address) {
   return g_str_has_prefix(symbol, "_Z")
              ? !g_str_has_prefix(name, "std::") && !g_str_has_prefix(name, "operator ")

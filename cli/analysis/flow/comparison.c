@@ -139,7 +139,7 @@ static bool is_same_callee(const struct comparer *comparer, const struct action 
          !differ(comparer, &one->target, &other->target, 8);
 }
 
-// The runtime has no function that takes an error code, so for it a register that may be left over is.
+// No function of the runtime takes an error code, so a register that was not set for it is not its argument.
 static enum use compare_arguments(struct comparer *comparer, const struct path *path) {
   const struct machine *machines = path->machines;
   struct arguments one = arguments_of(&machines[0], &path->actions[0]),

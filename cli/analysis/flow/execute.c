@@ -94,7 +94,7 @@ static void write_register(struct machine *machine, unsigned name, unsigned size
     *target = value_of_number(private_address(target) - ALLOCA_BYTES);
   else if (size >= 4)
     *target = value_extend(*value, MIN(size, VALUE_BYTES), false);
-  else // compilers never keep a part of one value beside another in this way
+  else // compilers never read the rest of a result that they have partly overwritten
     for (unsigned i = 0; i < 8; i++)
       target->bytes[i] = i < size                           ? value->bytes[i]
                          : byte_is_marked(target->bytes[i]) ? BYTE_UNDEFINED

@@ -79,7 +79,6 @@ static enum walk_order follow_clean_up(void *context, struct path *path) {
   const struct call_frame *frame = machine_recorded_frame(machine);
   bool is_in_helper = (machine->entered || frame->is_tail_called) && action->kind != ACTION_RETURN;
   bool reads = is_call_of(action, CALLEE_READS);
-  clean_up->reads |= reads || is_call_of(action, CALLEE_PEEKS);
   clean_up->drains |= !is_in_helper && (reads || path->marks);
   clean_up->frames_left = MAX(clean_up->frames_left, machine->recorded + (action->kind == ACTION_RETURN));
   path->marks = is_in_helper && (reads || path->marks) ? HELPER_HAS_DRAINED : 0;

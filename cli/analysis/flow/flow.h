@@ -13,7 +13,6 @@ enum ending flow_ending(struct call_chain chain, int result);
 // What follows while the program only frees memory and makes unchecked calls of the runtime.
 struct clean_up {
   bool drains;         // some path clears the stored error
-  bool reads;          // some path reads it
   size_t frames_left;  // how many of the recorded functions some path returns from
   GArray *other_calls; // struct code_address: the return addresses of the calls that end such a path
 };

@@ -82,10 +82,11 @@ static struct memory_line *find_line(const struct machine *machine, uint64_t add
 }
 
 static struct memory_line *need_line(struct machine *machine, uint64_t address) {
-  if (!find_line(machine, address))
-    g_array_insert_vals(machine->memory, line_index(machine, address),
+  guint index = line_index(machine, address);
+  if (index == machine->memory->len || line_of(machine, index)->address > address)
+    g_array_insert_vals(machine->memory, index,
                         &(struct memory_line){.address = address - address % VALUE_BYTES}, 1);
-  return find_line(machine, address);
+  return line_of(machine, index);
 }
 
 uint32_t machine_byte(const struct machine *machine, uint64_t address) {
@@ -107,7 +108,7 @@ struct value machine_load(const struct machine *machine, uint64_t address, unsig
 void machine_store(struct machine *machine, uint64_t address, unsigned size, const struct value *value) {
   struct memory_line *line = NULL;
   for (unsigned i = 0; i < size; i++, address++) {
-    line = i && address % VALUE_BYTES ? line : need_line(machine, address);
+    line = line && address % VALUE_BYTES ? line : need_line(machine, address);
     line->value.bytes[address % VALUE_BYTES] = value->bytes[i % VALUE_BYTES];
   }
 }
@@ -119,7 +120,7 @@ void machine_erase(struct machine *machine, struct extent range) {
     for (int byte = 0; byte < VALUE_BYTES; byte++)
       if (extent_holds(range, line->address + byte))
         line->value.bytes[byte] = BYTE_UNDEFINED;
-    if (memcmp(&line->value, &(struct value){0}, sizeof line->value))
+    if (memcmp(&line->value, &(struct value){0}, sizeof line->value) != 0)
       i++;
     else
       g_array_remove_index(machine->memory, i);
@@ -169,7 +170,7 @@ void machine_escape(struct machine *machine, const struct value *value) {
 
 static struct value half_of(const struct value *value, int half) {
   struct value part = *value;
-  memcpy(part.bytes, value->bytes + 8 * half, sizeof part.bytes / 2);
+  memcpy(part.bytes, value->bytes + (half ? 8 : 0), sizeof part.bytes / 2);
   return part;
 }
 
@@ -387,13 +388,14 @@ static bool add_bits(uint64_t *set, uint64_t bits) {
 }
 
 bool machines_join(struct machine *into, struct machine *from, unsigned count, uint64_t position) {
+  g_assert(count == 1 || count == 2);
   struct join join = {into, .count = count};
   for (int i = 0; i <= REGISTER_COUNT; i++) {
     for (unsigned side = 0; side < count; side++) {
       join.into[side] = i < REGISTER_COUNT ? &into[side].registers[i] : &into[side].stored_error;
       join.from[side] = i < REGISTER_COUNT ? &from[side].registers[i] : &from[side].stored_error;
     }
-    if (i != RSP) // which only alloca makes unequal
+    if (i != RSP) // it differs only after alloca, and either value serves
       join_values(&join, hash_word(position, i), true);
   }
   join_memory(&join, from, position);

@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// No binary is larger, and no number that a program computes with is taken for an address below the first
-// page.
+// No binary is larger. A number below FIRST_ADDRESS is never taken for an address.
 #define MAX_BINARY_BYTES (UINT64_C(1) << 34)
-enum { FIRST_PAGE = 0x200 };
+enum { FIRST_ADDRESS = 0x200 };
 
 struct program *program_of_code(struct code *code) {
   static GHashTable *programs;
@@ -40,7 +39,7 @@ bool program_holds(const struct program *program, const struct value *value, uin
   if (!value_is_number(value, 8, address))
     return false;
   *address -= program->base;
-  return *address >= FIRST_PAGE && *address < MAX_BINARY_BYTES;
+  return *address >= FIRST_ADDRESS && *address < MAX_BINARY_BYTES;
 }
 
 struct value program_pointer(struct program *program, uint64_t address) {

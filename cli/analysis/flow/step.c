@@ -92,7 +92,7 @@ static void return_from_library(struct machine *machine, struct value result) {
   machine->registers[RAX] = result;
 }
 
-// What remains of a call once its effect on the machine alone is done.
+// Does the calls that change only the machine. For any other, it gives ACTION_CALL.
 static enum action_kind call_known(const struct stepper *stepper, struct machine *machine,
                                    enum callee_kind kind) {
   struct value *registers = machine->registers, result = value_of_number(EXCEPTION_OBJECT);

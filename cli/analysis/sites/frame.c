@@ -46,7 +46,7 @@ static bool is_runtime_header(const char *file) {
                               file, G_REGEX_RAW, 0);
 }
 
-static enum frame_owner owner_of_file(const char *file, const struct binary *unused G_GNUC_UNUSED) {
+static enum frame_owner owner_of_file(const char *file) {
   return is_runtime_header(file)         ? FRAME_OF_RUNTIME
          : lies_in_an_installation(file) ? FRAME_OF_INSTALLED_LIBRARY
                                          : FRAME_OF_USER;
@@ -73,16 +73,18 @@ static enum frame_owner owner_of_module(const char *path, const struct binary *b
   return lies_in_an_installation(path) ? FRAME_OF_INSTALLED_LIBRARY : FRAME_OF_USER;
 }
 
-// A report asks about few files, but very often.
-static enum frame_owner remembered(enum frame_owner (*find)(const char *, const struct binary *),
-                                   const char *path, const struct binary *binary) {
+// A report asks about few files, but very often. `binary` is NULL for a source file, and for a missing
+// module.
+static enum frame_owner cached_owner(const char *path, bool is_module, const struct binary *binary) {
   static GHashTable *owners;
   if (!owners)
     owners = g_hash_table_new(NULL, NULL);
   const void *key = binary ? (const void *)binary : path;
   void *owner = NULL;
   if (!g_hash_table_lookup_extended(owners, key, NULL, &owner))
-    g_hash_table_insert(owners, (void *)key, owner = GINT_TO_POINTER(find(path, binary)));
+    g_hash_table_insert(owners, (void *)key,
+                        owner =
+                            GINT_TO_POINTER(is_module ? owner_of_module(path, binary) : owner_of_file(path)));
   return GPOINTER_TO_INT(owner);
 }
 
@@ -97,9 +99,8 @@ static enum frame_owner owner_of_code(const struct frame *frame, const struct bi
     return FRAME_OF_SYSTEM;
   if (is_framework_function(frame->function))
     return FRAME_OF_TEST_FRAMEWORK;
-  enum frame_owner of_file = frame->file ? remembered(owner_of_file, frame->file, NULL) : FRAME_OF_USER;
-  enum frame_owner of_module =
-      frame->module ? remembered(owner_of_module, frame->module, binary) : FRAME_OF_USER;
+  enum frame_owner of_file = frame->file ? cached_owner(frame->file, false, NULL) : FRAME_OF_USER;
+  enum frame_owner of_module = frame->module ? cached_owner(frame->module, true, binary) : FRAME_OF_USER;
   if (of_module == FRAME_OF_SYSTEM)
     return of_module;
   // Whoever has a line's source can change it, wherever its binary was installed.
@@ -127,7 +128,7 @@ struct frame frame_of_code(const struct source_position *position, const char *m
 
 struct frame frame_of_script(const char *function, const char *file, int line) {
   struct frame frame = {function, file, .line = MAX(line, 0)};
-  frame.owner = is_framework_script(file) ? FRAME_OF_TEST_FRAMEWORK : remembered(owner_of_file, file, NULL);
+  frame.owner = is_framework_script(file) ? FRAME_OF_TEST_FRAMEWORK : cached_owner(file, false, NULL);
   frame.place = place_of(&frame);
   return frame;
 }
