@@ -1,7 +1,9 @@
 """What becomes of a result beyond the function that gets it."""
 
-from python.pythons import each_python
+import pytest
+from python.pythons import each_python, fetched, findings
 from support import harness
+from support.programs import build
 from support.reports import watch
 
 PRELUDE = """
@@ -52,3 +54,38 @@ def test_each_script_gets_its_verdict(python, tmp_path):
     assert (process.returncode, document["gaps"]) == (0, [])
     found = {name: [f["kind"] for f in document["findings"] if name in f["tests"]] for name in SCRIPTS}
     assert found == {name: kinds for name, (_, kinds) in SCRIPTS.items()}
+
+
+# As ctypes is in some builds of Python: with libffi linked in, and no name to tell so.
+BINDING = """
+#include <Python.h>
+#include <ffi.h>
+
+int hipGetLastError(void);
+
+static PyObject *call(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(argument)) {
+  ffi_cif interface;
+  ffi_sarg result = 0;
+  ffi_prep_cif(&interface, FFI_DEFAULT_ABI, 0, &ffi_type_sint, NULL);
+  ffi_call(&interface, FFI_FN(hipGetLastError), &result, NULL);
+  return PyLong_FromLong(result);
+}
+
+PyMODINIT_FUNC PyInit_own_ffi(void) {
+  static PyMethodDef functions[] = {{"call", call, METH_NOARGS, NULL}, {NULL, NULL, 0, NULL}};
+  static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "own_ffi", .m_methods = functions};
+  return PyModule_Create(&module);
+}
+"""
+
+
+@pytest.mark.parametrize("python", fetched())
+def test_libffi_is_known_wherever_it_is_linked(python, tmp_path):
+    prefix = python.parents[1]
+    (tmp_path / "own_ffi.c").write_text(BINDING)
+    flags = ["-shared", "-fPIC", "-s", "-Wl,--exclude-libs,ALL", prefix / "lib/libffi.a"]
+    includes = [f"-I{prefix}/include", f"-I{prefix}/include/{python.name}"]
+    build(tmp_path / "own_ffi.so", tmp_path / "own_ffi.c", *includes, *flags)
+    code = f"{PRELUDE}import own_ffi\n{STALE}own_ffi.call()\n{STALE}print(own_ffi.call())"
+    [finding] = findings(python, "-c", code, cwd=tmp_path)
+    assert (finding["kind"], finding["reader"]["handler"]["line"]) == ("stale", len(code.splitlines()))
