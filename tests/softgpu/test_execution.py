@@ -112,7 +112,8 @@ def test_a_pool_s_memory_is_judged_by_the_time_of_the_launch(runtime):
 
 
 def test_a_far_overrun_is_measured_from_what_the_kernel_was_given():
-    assert PROGRAM.output("7", "observe-a-far-overrun") == f"write_far 3 {FAULT} {OUTSIDE} {4 << 26} 4 1 0 1\n"
+    event = PROGRAM.output("7", "observe-a-far-overrun")
+    assert event == f"write_far 3 {FAULT} {OUTSIDE} {4 << 26} 4 1 0 1\n"
 
 
 @slow
