@@ -37,7 +37,6 @@ def score(command, count, folder):
     if compiler == "hipcc":
         harness.checked([compiler, *flags, "programs.cpp", "-o", "programs"], cwd=folder)
     else:
-        flags += ["-fuse-ld=lld"] * (compiler == "clang++")
         build("programs", "programs.cpp", *flags, compiler=compiler, cwd=folder, timeout=900)
     env = {"ASAN_OPTIONS": "detect_leaks=0:use_sigaltstack=0", "TSAN_OPTIONS": "report_bugs=0"}
     counts, descriptions = oracle.score([folder / "programs"], sources, "5", env, cwd=folder)
