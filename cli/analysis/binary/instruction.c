@@ -155,6 +155,14 @@ static enum operation reduce_operation(struct instruction *instruction) {
   switch (decoded->id) {
   case X86_INS_INC: instruction->source = number_operand(1, size); return OP_ADD;
   case X86_INS_DEC: instruction->source = number_operand(1, size); return OP_SUBTRACT;
+  case X86_INS_SHLD:
+  case X86_INS_SHRD:
+    if (instruction->target.kind != OPERAND_REGISTER || instruction->source.kind != OPERAND_NUMBER)
+      break;
+    instruction->shift =
+        (int8_t)((int)(instruction->source.number & 63) * (decoded->id == X86_INS_SHLD ? 1 : -1));
+    instruction->source = reduce_operand(&decoded->detail->x86.operands[1]);
+    return OP_SHIFT_PAIR;
   case X86_INS_CDQE:
     instruction->target = register_operand(RAX, 8);
     instruction->source = register_operand(RAX, 4);

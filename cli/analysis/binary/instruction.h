@@ -48,8 +48,10 @@ enum operation {
   OP_PUSH,
   OP_POP,
   OP_LEAVE,
-  OP_COPY, // rep movs
-  OP_FILL, // rep stos
+  OP_COPY,       // rep movs
+  OP_FILL,       // rep stos
+  OP_SHIFT_PAIR, // the target goes `shift` bits to the left, or to the right if negative, and the source
+                 // fills up
   OP_NOT,
   OP_ADD,
   OP_ADD_CARRY,
@@ -99,6 +101,7 @@ struct operand {
 struct instruction {
   uint64_t address, next;
   uint8_t operation, condition;
+  int8_t shift;
   uint32_t name;                 // of OP_OTHER: equal where the mnemonic and the immediates are
   uint64_t reads, writes;        // of OP_OTHER: sets of registers
   struct operand target, source; // the only operand of a jump, call or push is its target

@@ -297,6 +297,19 @@ static struct value choose(struct machine *machine, const struct instruction *in
   return new;
 }
 
+// Compilers pack two members into one register with it.
+static struct value shift_pair(struct machine *machine, const struct instruction *instruction) {
+  unsigned size = instruction->target.size, bits = ABS(instruction->shift);
+  bool goes_left = instruction->shift > 0;
+  struct value kept = read_operand(machine, &instruction->target),
+               filling = read_operand(machine, &instruction->source);
+  struct value count = value_of_number(bits), rest = value_of_number(8 * size - bits),
+               *flags = &machine->registers[FLAGS];
+  kept = value_compute(goes_left ? OP_SHIFT_LEFT : OP_SHIFT_RIGHT, &kept, &count, size, flags);
+  filling = value_compute(goes_left ? OP_SHIFT_RIGHT : OP_SHIFT_LEFT, &filling, &rest, size, flags);
+  return value_compute(OP_OR, &kept, &filling, size, flags);
+}
+
 void execute(struct machine *machine, const struct instruction *instruction, struct effect *effect) {
   const struct operand *target = &instruction->target, *source = &instruction->source;
   struct value value, known;
@@ -322,6 +335,7 @@ void execute(struct machine *machine, const struct instruction *instruction, str
       machine->frames[machine->depth].clobbered |= REGISTER_BIT(source->base);
     break;
   case OP_ADDRESS: value = address_of(machine, source, &known); break;
+  case OP_SHIFT_PAIR: value = shift_pair(machine, instruction); break;
   case OP_SET_IF: value = condition_of(machine, instruction); break;
   case OP_MOVE_IF: value = choose(machine, instruction); break;
   default: execute_arithmetic(machine, instruction, effect); return;
