@@ -26,7 +26,7 @@ struct opcode;
 typedef bool translator(struct translation *translation, const struct opcode *opcode);
 
 struct opcode {
-  char name[28];              // "v_cmp_*" stands for all that start so and have no row of their own
+  char name[32];              // "v_cmp_*" stands for all that start so and have no row of their own
   uint8_t result, sources[3]; // types
   translator *translate;      // NULL in rows that only name a handler, for other rows' steps
   handler *run;

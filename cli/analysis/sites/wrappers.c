@@ -13,8 +13,10 @@ static const char *api_name(const char *function) {
 // function that they pass the call on to.
 static bool is_overload(const struct frame *frame, const char *call) {
   const char *own = frame->function ? api_name(frame->function) : NULL, *called = api_name(call);
-  return !frame->file && own && called && g_str_has_prefix(own, called) &&
-         strcspn(own, "<") == strlen(called);
+  if (frame->file || !own || !called)
+    return false;
+  size_t length = strcspn(own, "<");
+  return strncmp(own, called, length) == 0 && !called[length];
 }
 
 static bool has_in_name(const struct frame *frame, const char *part) {
