@@ -18,7 +18,7 @@ add_variant(asan Debug address,undefined hiperr_preload hiperr_softgpu hiperr_cl
 add_variant(tsan RelWithDebInfo thread hiperr_preload hiperr_softgpu)
 add_dependencies(suite-loader variant-debug variant-release)
 add_dependencies(suite-preload variant-asan variant-tsan)
-add_dependencies(suite-variants suite-report suite-cli)
+add_dependencies(suite-variants variant-asan suite-report suite-cli)
 
 # Beside the plain command, the sanitized one finds the plain libraries, which any program can preload.
 ExternalProject_Add_Step(variant-asan copy-command DEPENDEES build
