@@ -180,6 +180,7 @@ struct record_allocation {
 #define CAUSE_REFUSED "refused"
 #define CAUSE_NO_CODE "no-code"
 #define CAUSE_NOT_BUILT "not-built"
+#define CAUSE_INTERRUPTED_KERNEL "interrupted-kernel"
 #define CAUSE_NO_GPU "no-gpu"
 #define CAUSE_KERNELS_SKIPPED "kernels-skipped"
 #define CAUSE_SETTING "setting"

@@ -136,6 +136,9 @@ static bool take_event(const struct softhsa_event *event) {
     notice(CAUSE_NO_CODE, "%s", event->text);
   } else if (event->kind == SOFTHSA_NOT_BUILT) {
     notice(CAUSE_NOT_BUILT, "the kernel %.2000s %s", event->kernel, event->text);
+  } else if (event->kind == SOFTHSA_INTERRUPTED) {
+    notice(CAUSE_INTERRUPTED_KERNEL,
+           "the process ended before one of its kernels, whose rest was not checked");
   } else {
     return record_event(event);
   }

@@ -14,6 +14,7 @@ enum softhsa_event_kind {
   SOFTHSA_RACE,          // the kernel goes on
   SOFTHSA_NOT_BUILT,     // the kernel needs what this GPU lacks, and stops the device
   SOFTHSA_NO_CODE,       // the process has code for no target that executes; only `text` is set
+  SOFTHSA_INTERRUPTED,   // the process has ended a kernel that still ran; nothing else is set
 };
 
 enum softhsa_action {

@@ -4,6 +4,7 @@
 #include "kernel_runs.h"
 #include "queues.h"
 #include "softgpu/base/monitor.h"
+#include "softgpu/base/observer.h"
 #include "softgpu/base/settings.h"
 #include "softgpu/signals/handlers.h"
 #include "transfers.h"
@@ -119,7 +120,8 @@ static void wait_while_busy(void) {
 static void drain(void) {
   monitor_lock();
   wait_while_busy();
-  if (kernels_are_running()) {
+  bool interrupts = kernels_are_running();
+  if (interrupts) {
     queues_interrupt("the process is ending");
     scheduler_run();
     wait_while_busy();
@@ -129,6 +131,8 @@ static void drain(void) {
     handlers_stop();
   drain_registered = false;
   monitor_unlock();
+  if (interrupts)
+    observer_takes(&(struct softhsa_event){.kind = SOFTHSA_INTERRUPTED});
 }
 
 void scheduler_drain_at_exit(void) {

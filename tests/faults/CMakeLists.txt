@@ -14,4 +14,4 @@ if(HIPERR_ALL_TESTS)
   add_module(libother_card.so --offload-arch=gfx908 -shared -fPIC)
 endif()
 
-hiperr_python_tests(NEEDS report-libapp hip-use_after_free)
+hiperr_python_tests(NEEDS report-libapp hip-use_after_free hip-softgpu-execution)

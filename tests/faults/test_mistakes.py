@@ -284,3 +284,8 @@ def test_without_lines_a_fault_gives_the_offset_and_says_how_to_get_them():
 def test_the_demos_program():
     fault = only_finding(*watch("run", ["kernels/use_after_free"], *GATE, runtime="5"), "fault")
     assert related(fault, "access") == [at("access", harness.SOURCE / "kernels/use_after_free.hip")]
+
+
+def test_a_kernel_that_the_exit_interrupts_is_a_gap():
+    process, document = watch("run", ["tests/softgpu/softgpu-execution", "leave-running"], *GATE, runtime="7")
+    assert (process.returncode, document.kinds, document.causes) == (125, [], ["interrupted-kernel"])
