@@ -132,8 +132,9 @@ class Composer:
 
     def carry(self, expression, carriers):
         definitions, body = "", ""
-        for _ in range(self.random.choice([0, 1, 1, 2, 3])):
-            more, body, expression = self.fill(*self.random.choice(carriers), BODY=body, E=expression)
+        # Each at most once, as asyncio.run does not nest.
+        for carrier in self.random.sample(carriers, self.random.choice([0, 1, 1, 2, 3])):
+            more, body, expression = self.fill(*carrier, BODY=body, E=expression)
             definitions += more and f"{more}\n"
         return definitions, body, expression
 

@@ -21,7 +21,7 @@ def observe(command, runtime, rule, env, **options):
     process, document = watch(
         "run", command, "--mode", rule, "--explain", runtime=runtime, env=env, **options
     )
-    assert process.returncode == 0, process.stderr[-3000:]
+    assert process.returncode == 0 and "Traceback" not in process.stderr, process.stderr[-3000:]
     assert not document["gaps"]
     return dict(re.findall(r"^(\w+):(.*)$", process.stdout, re.MULTILINE)), document
 
