@@ -341,29 +341,29 @@ static enum walk_order visit(void *context, struct path *path) {
 }
 
 // What a walk is asked, and how much it is given to answer that.
-struct trial {
+struct question {
   struct call_chain chain;
   struct value results[2];
   bool ignores_copies;
   unsigned reads_kept;
 };
 
-static struct comparer run_trial(const struct trial *trial, const struct machine *state) {
+static struct comparer answer(const struct question *question, const struct machine *state) {
   struct comparer comparer;
   for (int entering = ENTER_SMALL;; entering = ENTER_NO_OTHERS) {
-    struct code_address call = {trial->chain.frames->program, trial->chain.frames->address - 1};
-    comparer = (struct comparer){.walk = {.stepper = {trial->chain, call_state_at, .follows_throws = true,
+    struct code_address call = {question->chain.frames->program, question->chain.frames->address - 1};
+    comparer = (struct comparer){.walk = {.stepper = {question->chain, call_state_at, .follows_throws = true,
                                                       .branches_at_moves = true, .context = &comparer},
                                           .machine_count = 2,
                                           .entering = entering,
                                           .follows_handlers = true,
-                                          .hides_reads = trial->chain.origin != CALLEE_RUNTIME,
-                                          .reads_kept = trial->reads_kept,
+                                          .hides_reads = question->chain.origin != CALLEE_RUNTIME,
+                                          .reads_kept = question->reads_kept,
                                           .steps_left = MAX_STEPS,
                                           .visit = visit},
-                                 .ignores_copies = trial->ignores_copies,
-                                 .found = {.where = call, .clears = trial->chain.origin == CALLEE_PEEKS}};
-    struct path start = path_after_call(&comparer.walk, machine_copy(state), trial->results);
+                                 .ignores_copies = question->ignores_copies,
+                                 .found = {.where = call, .clears = question->chain.origin == CALLEE_PEEKS}};
+    struct path start = path_after_call(&comparer.walk, machine_copy(state), question->results);
     start.marks = HAS_NOT_CLEARED;
     if (walk_from(&comparer.walk, &start))
       return comparer;
@@ -376,11 +376,11 @@ static struct comparer run_trial(const struct trial *trial, const struct machine
 
 // A Peek may be there to be compared with the next reads, which then get what it got unless something new
 // fails.
-static struct comparer compare_with_later_reads(struct trial trial, const struct machine *state) {
-  struct comparer alone = run_trial(&trial, state);
-  while (alone.found.use != USE_DROPPED && alone.has_met_read && trial.chain.origin == CALLEE_PEEKS &&
-         ++trial.reads_kept <= MAX_PAIRED_READS) {
-    struct comparer paired = run_trial(&trial, state);
+static struct comparer compare_with_later_reads(struct question question, const struct machine *state) {
+  struct comparer alone = answer(&question, state);
+  while (alone.found.use != USE_DROPPED && alone.has_met_read && question.chain.origin == CALLEE_PEEKS &&
+         ++question.reads_kept <= MAX_PAIRED_READS) {
+    struct comparer paired = answer(&question, state);
     if (paired.found.use == USE_DROPPED) {
       paired.found.reason =
           intern("is only compared with that of a later read, so that an old error changes nothing");
@@ -393,14 +393,14 @@ static struct comparer compare_with_later_reads(struct trial trial, const struct
 // A result that is stored through a pointer may go to a caller's variable, which shows once that caller is
 // held.
 struct comparison compare_results(struct call_chain chain, int one, int other, bool ignores_copies) {
-  struct trial trial = {
+  struct question question = {
       chain, {value_of_result(one), value_of_result(other)}, .ignores_copies = ignores_copies};
   struct comparer comparer = {.may_point_to_caller = true};
   for (size_t callers = 0; comparer.may_point_to_caller && callers < MIN(chain.depth, MAX_CALLERS_HELD);
        callers++) {
     struct machine state;
     if (call_state_within(chain, callers, &state)) {
-      comparer = compare_with_later_reads(trial, &state);
+      comparer = compare_with_later_reads(question, &state);
       machine_clear(&state);
     }
   }
