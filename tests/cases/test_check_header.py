@@ -7,8 +7,7 @@ pytestmark = pytest.mark.parametrize("runtime", harness.RUNTIMES)
 
 
 def test_each_check_reports_only_its_own_error_and_leaves_none(runtime):
-    library = (harness.runtime_folder(runtime) / "libamdhip64.so").resolve().name
-    is_5_7_or_6 = library.startswith(("libamdhip64.so.5.7", "libamdhip64.so.6"))
+    is_5_7_or_6 = harness.release_of(runtime).startswith(("5.7", "6"))
     refused = "hipErrorInvalidValue" if is_5_7_or_6 else "hipErrorInvalidConfiguration"
     reported = {
         "good call": "hipSuccess",

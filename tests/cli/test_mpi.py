@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 from support.harness import BUILD, HIPERR, checked, on, require
+from support.programs import LOCAL_MPI
 from support.reports import read_report
 
-LOCAL_ONLY = "--mca plm isolated --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
-MPIRUN = f"mpirun --allow-run-as-root --oversubscribe -n 4 --bind-to none {LOCAL_ONLY}".split()
+MPIRUN = f"mpirun -n 4 {LOCAL_MPI}".split()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 import pytest
-from support.harness import on, preloaded, run, runtime_folder
+from support.harness import on, preloaded, run
 
 
 class Pairing(NamedTuple):
@@ -49,15 +49,6 @@ class Move(NamedTuple):
     result: str
     stored: str
     next_context: str
-
-
-def release_of(runtime):
-    """HIP 5 is the system's own: 5.2 on Debian 12, and 5.7 on Debian 13."""
-    return (
-        (runtime_folder("5") / "libamdhip64.so").resolve().name.split(".so.")[1][:3]
-        if runtime == "5"
-        else runtime
-    )
 
 
 def is_reader(step):

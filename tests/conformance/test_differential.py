@@ -13,9 +13,8 @@ from conformance.pairings import (
     moves,
     output_of,
     play,
-    release_of,
 )
-from support.harness import ALL_TESTS
+from support.harness import ALL_TESTS, release_of
 
 SEQUENCES = int(os.environ.get("CONFORMANCE_SEQUENCES", 100_000 if ALL_TESTS else 10_000))
 SEQUENCES_PER_PROCESS = 100_000

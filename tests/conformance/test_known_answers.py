@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 import pytest
-from conformance.pairings import differing_moves, every_pairing, is_reader, play, release_of
-from support.harness import OWN_RULE, preloaded
+from conformance.pairings import differing_moves, every_pairing, is_reader, play
+from support.harness import OWN_RULE, preloaded, release_of
 
 with Path(__file__).with_name("known_answers.tsv").open(newline="") as table:
     ROWS = list(csv.DictReader(table, delimiter="\t"))

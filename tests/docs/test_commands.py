@@ -10,8 +10,8 @@ import shutil
 from dataclasses import dataclass
 
 import pytest
-from support.harness import BUILD, HIPERR, SOFT_GPU, SOURCE, require, run, runtime_folder, slow
-from support.programs import compile_c, ctest_project
+from support.harness import BUILD, HIPERR, SOFT_GPU, SOURCE, release_of, require, run, runtime_folder, slow
+from support.programs import LOCAL_MPI, compile_c, ctest_project
 
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 
@@ -34,12 +34,6 @@ int main(void) {
   }
   return hipFree(memory) != hipSuccess;
 }
-"""
-
-# Open MPI on this machine alone, whatever its number of processors.
-MPIRUN = """#!/bin/sh
-exec {} --allow-run-as-root --oversubscribe --bind-to none \\
-  --mca plm isolated --mca oob_tcp_if_include lo "$@"
 """
 
 
@@ -73,7 +67,7 @@ def blocks():
 def pattern(output):
     """Matches the lines of a console block, from the start of the real output."""
     lines = output.splitlines()
-    if not (runtime_folder("5") / "libamdhip64.so").resolve().name.startswith("libamdhip64.so.5.2."):
+    if release_of("5") != "5.2":
         # The pages show HIP 5.2. Another release's headers have other frames and make other calls.
         headlines = (re.sub(r"\d+", r"\\d+", re.escape(line)) for line in lines if line.startswith("hiperr:"))
         return "".join(rf"(.*\n)*?{headline}\n" for headline in headlines)
@@ -96,7 +90,7 @@ def type_in_project(program, tmp_path):
         shutil.copy(program, tmp_path / copy)
     ctest_project(tmp_path / "build", example=[tmp_path / "build/tests"])
     (tmp_path / "build/kernels").symlink_to(BUILD / "kernels")
-    (tmp_path / "bin/mpirun").write_text(MPIRUN.format(shutil.which("mpirun")))
+    (tmp_path / "bin/mpirun").write_text(f'#!/bin/sh\nexec {shutil.which("mpirun")} {LOCAL_MPI} "$@"\n')
     (tmp_path / "bin/mpirun").chmod(0o755)
 
     # HIP 7 needs a newer C library than Debian 12 has, so the installed release stands in for it.

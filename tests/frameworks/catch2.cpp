@@ -1,5 +1,5 @@
 // Each of Catch2's forms reads a stale error through one helper line. Builds with Catch2 2 and 3.
-#ifdef CATCH2_3
+#if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #else

@@ -35,14 +35,15 @@ def built(name, compiler, *arguments):
 def sources_and_libraries(framework):
     if framework == "googletest":
         return [HERE / "googletest.cpp", "-lgtest_main", "-lgtest"]
-    if framework == "catch2-2":
-        return [HERE / "catch2.cpp", "-lCatch2WithMain"]
+    if framework == "catch2-debian":  # 2.13 on Debian 12, and 3.7 on Debian 13
+        is_2 = os.path.exists("/usr/include/catch2/catch.hpp")
+        return [HERE / "catch2.cpp", *(["-lCatch2WithMain"] if is_2 else ["-lCatch2Main", "-lCatch2"])]
     if framework == "catch2-3":
         fetch = 'source "$0"; mkdir -p "$(cache_folder)"; exec 9>"$(cache_folder)/catch2.lock"; flock 9; "$@"'
         command = ["bash", "-c", fetch, harness.SOURCE / "scripts/lib/conda.sh"]
         root = harness.run([*command, "conda_environment", "catch2", "catch2=3"], check=True).stdout.strip()
         libraries = [f"-L{root}/lib", f"-Wl,-rpath,{root}/lib", "-lCatch2Main", "-lCatch2"]
-        return [HERE / "catch2.cpp", "-DCATCH2_3", f"-I{root}/include", *libraries]
+        return [HERE / "catch2.cpp", f"-I{root}/include", *libraries]
     header = "/usr/include/doctest/doctest.h"
     main = built(
         "doctest_main", "clang++", "-fPIC", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-xc++", "-c", header

@@ -66,7 +66,7 @@ def test_a_typed_test_is_named_with_its_type():
 
 
 @pytest.mark.parametrize(("compiler", "flags"), BUILDS)
-@pytest.mark.parametrize("framework", ["catch2-2", CATCH2_3])
+@pytest.mark.parametrize("framework", ["catch2-debian", CATCH2_3])
 def test_catch2(framework, compiler, flags):
     long = "sorts keys, in/out of place: a title that is too long to fit on one line of the console reporter"
     assert readers(program(framework, compiler, flags)) == TITLES | {"Unit_hipMalloc_Plain": 1, long: 1}

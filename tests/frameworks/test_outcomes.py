@@ -46,7 +46,7 @@ def test_a_skip_that_googletest_only_counts_is_a_difference():
 
 
 @pytest.mark.parametrize("options", [[], pytest.param(["--success"], marks=harness.slow)])
-@pytest.mark.parametrize("framework", ["catch2-2", CATCH2_3])
+@pytest.mark.parametrize("framework", ["catch2-debian", CATCH2_3])
 def test_catch2(framework, options):
     long = "sorts keys, in/out of place: a title that is too long to fit on one line of the console reporter"
     own = ["Unit_hipMalloc_Plain", "each type - float", "each type - int", long]
@@ -85,7 +85,7 @@ def test_unittest(options):
 
 CHOOSERS = {
     "googletest": lambda word: [program("googletest"), "--gtest_brief=1", f"--gtest_filter=*{word}"],
-    "catch2-2": lambda word: [program("catch2-2"), f"*{word}"],
+    "catch2-debian": lambda word: [program("catch2-2"), f"*{word}"],
     "catch2-3": lambda word: [program("catch2-3"), f"*{word}"],
     "doctest": lambda word: [program("doctest"), f"-tc=*{word}"],
     "pytest": lambda word: [*PYTEST, "cases.py", "-k", word],
@@ -98,7 +98,7 @@ CHOOSERS = {
     [
         "googletest",
         "doctest",
-        *(pytest.param(name, marks=harness.slow) for name in ("catch2-2", "pytest", "unittest")),
+        *(pytest.param(name, marks=harness.slow) for name in ("catch2-debian", "pytest", "unittest")),
         pytest.param("catch2-3", marks=[harness.slow, harness.needs_micromamba]),
     ],
 )
@@ -145,7 +145,7 @@ def test_shuffled_tests_run_in_the_same_order(framework, options):
 
 def test_a_seed_that_shuffles_nothing_is_no_gap():
     """Catch2 before 3.9 prints a new seed each time, and keeps the declared order. 2 stands in for it."""
-    catch2 = harness.shell_words([program("catch2-2")])
+    catch2 = harness.shell_words([program("catch2-debian")])
     script = f'echo "Randomness seeded to: $$"; {catch2}'
     process = harness.hiperr("compare", "--soft-gpu", "--", "sh", "-c", script)
     assert (process.stderr.count("running under"), "gap:" in process.stderr) == (2, False)

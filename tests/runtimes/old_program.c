@@ -29,7 +29,7 @@ static int ask_about_a_pointer(void) {
   return hipMalloc(&memory, 64) != hipSuccess || hipPointerGetAttributes(&attributes, memory) != hipSuccess;
 }
 
-#if HIP_VERSION_MAJOR == 5
+#if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR < 7
 hipError_t destroy_surface(void *surface) __asm__("_Z23hipDestroySurfaceObjectP13__hip_surface");
 #else
 #define destroy_surface hipDestroySurfaceObject

@@ -4,12 +4,19 @@ import re
 
 import pytest
 from runtimes.layouts import declared_functions, differences
-from support.harness import BUILD, SOURCE, checked
+from support.harness import BUILD, SOURCE, checked, release_of
 
 # A count at the end of an enumeration is no argument, and reserved bytes were zero before they got a use.
 HARMLESS = {"hipLimit_t.hipLimitRange", "hipJitOption.hipJitOptionNumOptions", "hipMemPoolProps.reserved"}
 # These write a hipMemoryType through a void pointer, which no header shows.
 UNTYPED = {"6": {"hipPointerGetAttribute", "hipDrvPointerGetAttributes"}, "7": set()}
+# The headers of 5.2 show that these have changed, but those of 5.7 do not.
+ONLY_IN_5_2 = {
+    "hipMemCreate",
+    "hipMemGetAllocationGranularity",
+    "hipMemGetAllocationPropertiesFromHandle",
+    "hipPointerGetAttributes",
+}
 
 
 def exports(library):
@@ -22,6 +29,8 @@ def test_the_table_has_exactly_the_functions_that_changed(releases, old, new, tm
     shared = before.keys() & after.keys() & exports(releases.library(old))
     assert len(shared) > 300
     changed = {name for name in shared if set(differences(before[name], after[name])) - HARMLESS}
+    if release_of(old) == "5.7":
+        changed |= ONLY_IN_5_2
     table = (SOURCE / "shim/bridge/differences.def").read_text()
     assert set(re.findall(rf"^DIFFERENCE\((\w+), {new},", table, re.MULTILINE)) == changed | UNTYPED[new]
 

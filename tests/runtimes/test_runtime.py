@@ -6,7 +6,8 @@ import shutil
 import sys
 
 import pytest
-from support.harness import BUILD, HIPERR, checked, hiperr, on, run
+from support.harness import BUILD, HIPERR, checked, hiperr, on, release_of, run
+from support.hiprtc import compile_kernels
 from support.programs import compile_c
 from support.reports import read_report
 
@@ -24,11 +25,8 @@ def old(releases):
 
 @pytest.fixture(scope="module")
 def kernel(tmp_path_factory):
-    source = tmp_path_factory.mktemp("kernel") / "nothing.cl"
-    source.write_text("kernel void nothing() {}\n")
-    target = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2"]
-    checked(["clang-15", *target, source, "-o", source.with_suffix(".co")])
-    return source.with_suffix(".co")
+    file = tmp_path_factory.mktemp("kernel") / "nothing.co"
+    return compile_kernels('extern "C" __global__ void nothing() {}', "gfx90a", file)
 
 
 def test_an_old_binary_fails_on_7_and_passes_there_under_legacy(releases, old, tmp_path):
@@ -145,6 +143,8 @@ def test_a_program_of_the_same_release_is_left_alone(releases, kernel):
 def test_what_cannot_be_converted_is_refused_by_name(
     releases, source, linked, chosen, arguments, reason, tmp_path
 ):
+    if "surface" in arguments and release_of("5") != "5.2":
+        pytest.skip("HIP 5.7 no longer exports this function under its C++ name")
     if "mixed" in arguments:
         arguments = ["unused", releases.build(source, "7", "-shared", "-fPIC")]
     report = tmp_path / "report"

@@ -40,6 +40,13 @@ def runtime_folder(runtime):
     return folder
 
 
+def release_of(runtime):
+    """HIP 5 is the system's own: 5.2 on Debian 12, and 5.7 on Debian 13."""
+    if runtime != "5":
+        return runtime
+    return (runtime_folder("5") / "libamdhip64.so").resolve().name.split(".so.")[1][:3]
+
+
 def on(runtime, program, *args):
     """The command that starts a program, absolute or relative to the build tree, on a release."""
     preview = ["env", "DEBUG_HIP_7_PREVIEW=1"] if runtime.endswith("-preview") else []

@@ -5,6 +5,12 @@ from pathlib import Path
 
 from support.harness import BUILD, checked, on, preloaded, run, runtime_folder
 
+# Options for Open MPI 4 and 5 on this machine alone, whatever its number of processors, and with no ssh.
+LOCAL_MPI = (
+    "--allow-run-as-root --oversubscribe --bind-to none --mca plm_rsh_agent false "
+    "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+)
+
 
 def build(program, source, *flags, compiler="gcc", **options):
     library = runtime_folder("5") / "libamdhip64.so"
