@@ -106,7 +106,8 @@ def test_record_file_that_is_cut_under_the_process(tmp_path):
     for _ in range(2): oom(); ok(); answer(get())
     """
     assert answers(script("7", code, preloaded(record_dir=tmp_path, log="off"))) == [2, 2]
-    assert report(tmp_path)[1].causes == ["damaged-records"]
+    # A later stack can lie in a module whose entry was cut off, and then its code cannot be read.
+    assert report(tmp_path)[1].causes in (["damaged-records"], ["damaged-records", "unread-code"])
 
 
 @both_ends
