@@ -127,8 +127,15 @@ static void run_to_actions(struct walk *walk, struct path *path) {
   path->is_apart = !is_together(walk, path);
 }
 
-static bool gets_the_result(const struct machine *machine, const struct machine *other,
-                            const struct action *call) {
+// A callee can reach the stack above a pointer through other pointers. A comparison that must save steps
+// counts only the object itself, and so leaves the rest to its judgement of a call that is not entered.
+static struct extent reach_of(const struct walk *walk, const struct machine *machine, uint64_t address) {
+  bool saves_steps = walk->machine_count > 1 && walk->entering == ENTER_NO_OTHERS;
+  return saves_steps ? machine_object_at(machine, address).extent : (struct extent){address, STACK_TOP};
+}
+
+static bool gets_the_result(const struct walk *walk, const struct machine *machine,
+                            const struct machine *other, const struct action *call) {
   struct arguments arguments = arguments_of(machine, call);
   bool gets = machines_depend_at(machine, other, arguments.stack);
   for (int i = 0; i < REGISTER_COUNT && !gets; i++) {
@@ -139,7 +146,7 @@ static bool gets_the_result(const struct machine *machine, const struct machine 
            (arguments.registers & REGISTER_BIT(i) &&
             (byte_is_marked(value->bytes[0]) ||
              (private_address(value) &&
-              machines_depend_at(machine, other, (struct extent){private_address(value), STACK_TOP}))));
+              machines_depend_at(machine, other, reach_of(walk, machine, private_address(value))))));
   }
   return gets;
 }
@@ -171,7 +178,7 @@ static bool should_enter(const struct walk *walk, const struct path *path, unsig
   if (is_running(machine, function))
     return false;
   if (others->kind != ACTION_CALL || others->callee.address != action->callee.address ||
-      gets_the_result(machine, other, action) || gets_the_result(other, machine, others))
+      gets_the_result(walk, machine, other, action) || gets_the_result(walk, other, machine, others))
     return true;
   if (machine->entered >= MAX_OPTIONAL_DEPTH || program->is_c_library)
     return false;
