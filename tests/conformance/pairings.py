@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 import pytest
-from support.harness import on, preloaded, run
+from support.harness import on, preloaded, run, slow
 
 
 class Pairing(NamedTuple):
@@ -37,7 +37,16 @@ PAIRINGS = [
     Pairing("sticky", "7", "7"),
     *(Pairing("native", runtime, runtime) for runtime in ["5", "6", "6-preview", "7"]),
 ]
-every_pairing = pytest.mark.parametrize("pairing", PAIRINGS, ids=str)
+# The quick run has each mode, and each release.
+QUICK = {"sticky-on-5-as-7", "sticky-on-6-as-7", "legacy-on-7-as-6", "native-on-7-as-7"}
+
+
+def each_of(pairings):
+    marked = [pytest.param(pairing, marks=() if str(pairing) in QUICK else slow) for pairing in pairings]
+    return pytest.mark.parametrize("pairing", marked, ids=str)
+
+
+every_pairing = each_of(PAIRINGS)
 
 
 class Move(NamedTuple):

@@ -9,6 +9,7 @@ import pytest
 from conformance.pairings import (
     RULE_CHANGING,
     differing_moves,
+    each_of,
     every_pairing,
     moves,
     output_of,
@@ -87,7 +88,7 @@ def test_no_mismatch(pairing):
         pytest.fail(report, pytrace=False)
 
 
-@pytest.mark.parametrize("pairing", RULE_CHANGING, ids=str)
+@each_of(RULE_CHANGING)
 def test_many_sequences_mismatch_without_the_library(pairing):
     assert len(Comparison(pairing, env=None).mismatching_seeds(range(1000))) > 300
 

@@ -3,8 +3,7 @@
 import functools
 import re
 
-import pytest
-from conformance.pairings import PAIRINGS, RULE_CHANGING, Pairing, output_of
+from conformance.pairings import PAIRINGS, RULE_CHANGING, each_of, output_of
 from support.harness import RUNTIMES, SOURCE, slow
 
 TABLE = SOURCE / "common/tables/hip_functions.def"
@@ -53,15 +52,6 @@ def mismatches(pairing, got):
         for call in wanted
         if got.get(call) != wanted[call]
     ]
-
-
-# The quick run has each mode once.
-QUICK = {Pairing("sticky", "6", "7"), Pairing("legacy", "7", "6"), Pairing("native", "7", "7")}
-
-
-def each_of(pairings):
-    marked = [pytest.param(pairing, marks=() if pairing in QUICK else slow) for pairing in pairings]
-    return pytest.mark.parametrize("pairing", marked, ids=str)
 
 
 @each_of(PAIRINGS)

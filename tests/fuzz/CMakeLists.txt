@@ -1,4 +1,4 @@
-# libFuzzer targets for the parsers. CTest runs each for seconds, and scripts/fuzz for as long as asked.
+# libFuzzer targets for the parsers. `scripts/test --all` runs each for seconds, and scripts/fuzz for as long as asked.
 find_program(HIPERR_CLANG clang)
 if(NOT (HIPERR_CLANG AND TARGET hiperr_launcher))
   message(STATUS "hiperr: no fuzz tests, as they need clang and the hiperr command's libraries")
@@ -23,8 +23,10 @@ function(add_fuzzer name)
   hiperr_target(fuzz_${name}_source)
   target_link_libraries(fuzz_${name}_source PRIVATE PkgConfig::HIPERR_GLIB)
 
-  add_test(NAME fuzz.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/fuzz 2 ${name})
-  set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+  if(HIPERR_ALL_TESTS)
+    add_test(NAME fuzz.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/fuzz 5 ${name})
+    set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
+  endif()
 endfunction()
 
 file(GLOB judges RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/analysis/judge/*.c)

@@ -17,7 +17,6 @@ GENERIC = "-Xclang -target-cpu -Xclang"
 TARGETS = [
     ("gfx942", "gfx942", ""),
     ("gfx1030", "gfx1030", ""),
-    ("gfx1151", "gfx1151", ""),
     *(
         pytest.param(*target, marks=slow)
         for target in [
@@ -25,6 +24,7 @@ TARGETS = [
             ("gfx1100", "gfx1100", ""),
             ("gfx1101", "gfx1101", ""),
             ("gfx1102", "gfx1102", ""),
+            ("gfx1151", "gfx1151", ""),
             ("gfx1030", "gfx1030", "-mwavefrontsize64"),
             ("gfx1100", "gfx1100", "-mwavefrontsize64"),
             ("gfx942", "gfx942", f"{GENERIC} gfx9-4-generic"),

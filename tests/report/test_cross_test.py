@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 SOURCE = HERE / "cross_test.cpp"
 
 
-@pytest.fixture(scope="module", params=["-O0", "-O2"])
+@pytest.fixture(scope="module", params=[pytest.param("-O0", marks=harness.slow), "-O2"])
 def program(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("cross_test") / "app"
     return build(path, SOURCE, "-g", request.param, "-lgtest", compiler="g++")
