@@ -6,6 +6,7 @@ symbols it uses.
 """
 
 import argparse
+import ctypes
 import json
 import re
 import shlex
@@ -17,6 +18,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 Graph = dict[Path, set[Path]]
+C_LIBRARY = ctypes.CDLL("libc.so.6")
 
 
 class Source:
@@ -60,7 +62,7 @@ class Source:
             for symbol, kind, *_ in map(str.split, listing.splitlines()):
                 if kind in "Uw":
                     uses.append((self.module_of(file), symbol))
-                else:
+                elif not hasattr(C_LIBRARY, symbol):  # who calls `_exit` does not mean the hook of that name
                     definers[symbol].add(self.module_of(file))
         for user, symbol in uses:
             # Each part is linked apart from the others, so the same name can mean several things.
