@@ -85,7 +85,7 @@ def test_unittest(options):
 
 CHOOSERS = {
     "googletest": lambda word: [program("googletest"), "--gtest_brief=1", f"--gtest_filter=*{word}"],
-    "catch2-debian": lambda word: [program("catch2-2"), f"*{word}"],
+    "catch2-debian": lambda word: [program("catch2-debian"), f"*{word}"],
     "catch2-3": lambda word: [program("catch2-3"), f"*{word}"],
     "doctest": lambda word: [program("doctest"), f"-tc=*{word}"],
     "pytest": lambda word: [*PYTEST, "cases.py", "-k", word],
