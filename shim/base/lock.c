@@ -7,7 +7,6 @@
 #include <time.h>
 
 #include "shim/base/system.h"
-#include "shim/base/thread.h"
 
 #define SECOND INT64_C(1000000000)
 #define PATIENCE SECOND

@@ -5,6 +5,10 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+// Reaching such a variable calls nothing either.
+// Under an audit library, all of it must fit into the few hundred bytes that the loader has to spare.
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 // The result, or an errno negated.
 static inline long system_call_with(long number, const uint64_t arguments[6]) {
   __asm__ volatile("mov 24(%[all]), %%r10; mov 32(%[all]), %%r8; mov 40(%[all]), %%r9; syscall"

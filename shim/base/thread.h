@@ -7,9 +7,7 @@
 
 #include "common/record.h"
 #include "shim/base/layout.h"
-
-// Under an audit library, all of it must fit into the few hundred bytes that the loader has to spare.
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#include "shim/base/system.h"
 
 struct thread {
   struct record_thread *record; // while it is NULL, each call goes through C
