@@ -1,4 +1,4 @@
-"""Four ranks of Open MPI on this machine, which talk over shared memory and loopback alone."""
+"""Four ranks of Open MPI on this machine, which talk over shared memory."""
 
 import shutil
 

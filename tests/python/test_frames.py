@@ -46,7 +46,7 @@ def test_a_shared_python_that_is_loaded_late(python):
     if not library and python.name == "python3.15":
         pytest.skip("conda-forge's package of this release has no shared library")
     # Debian's needs the expat of its own suite.
-    env = WITH_EXTENSION | {"LD_PRELOAD": " ".join(map(str, folders[1].glob("libexpat.so.1")))}
+    env = WITH_EXTENSION | {"LIBRARY_FIRST": expat for expat in folders[1].glob("libexpat.so.1")}
     assert_shapes(findings("tests/python/python_embed", library, python, SHAPES, 1, env=env), 1)
 
 

@@ -8,8 +8,10 @@ from support.harness import BUILD, checked, on, preloaded, run, runtime_folder
 # Options for Open MPI 4 and 5 on this machine alone, whatever its number of processors, and with no ssh.
 LOCAL_MPI = (
     "--allow-run-as-root --oversubscribe --bind-to none --mca plm_rsh_agent false "
-    "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo"
+    "--mca pml ob1 --mca btl self,vader"
 )
+if not shutil.which("prte_info"):  # Open MPI 5 refuses to listen on loopback alone
+    LOCAL_MPI += " --mca oob_tcp_if_include lo"
 
 
 def build(program, source, *flags, compiler="gcc", **options):
