@@ -69,8 +69,9 @@ def test_a_repeated_failure_adds_no_records(python, tmp_path):
     assert 1000 < bytes_after(10_000) < bytes_after(1000) + 200
 
 
-def assert_c_frames_and_a_note(*command):
-    process, document = watch("run", command)
+@pytest.mark.parametrize("minor", ["0c", "63"])
+def test_an_impostor_gives_the_c_frames_and_a_note(minor):
+    process, document = watch("run", [f"tests/python/python_impostor_{minor}"])
     [finding] = document["findings"]
     assert (process.returncode, finding["kind"], finding["origin"]["python_frames"]) == (0, "stale", [])
     assert finding["origin"]["frames"][0]["offset"]
@@ -78,13 +79,10 @@ def assert_c_frames_and_a_note(*command):
     assert document["complete"]
 
 
-@pytest.mark.parametrize("minor", ["0c", "63"])
-def test_an_impostor_gives_the_c_frames_and_a_note(minor):
-    assert_c_frames_and_a_note(f"tests/python/python_impostor_{minor}")
-
-
 if WANTS_ALL:
 
     @pytest.mark.parametrize("python", fetched("--unsupported"))
-    def test_an_unsupported_python_gives_the_c_frames_and_a_note(python):
-        assert_c_frames_and_a_note(python, "-c", PRELUDE + "fail()")
+    def test_an_unsupported_python_gives_a_gap_and_no_verdict(python):
+        process, document = watch("run", [python, "-c", PRELUDE + "fail()"], "--error-exitcode", "9")
+        assert (process.returncode, document.kinds, document.causes) == (125, [], ["unread-code"])
+        assert "from 3.10 to 3.15 that has a GIL" in process.stderr
