@@ -46,7 +46,8 @@ def test_a_shared_python_that_is_loaded_late(python):
     if not library and python.name == "python3.15":
         pytest.skip("conda-forge's package of this release has no shared library")
     # Debian's needs the expat of its own suite.
-    env = WITH_EXTENSION | {"LIBRARY_FIRST": expat for expat in folders[1].glob("libexpat.so.1")}
+    expat = folders[1] / "libexpat.so.1"
+    env = WITH_EXTENSION | ({"LIBRARY_FIRST": expat} if expat.exists() else {})
     assert_shapes(findings("tests/python/python_embed", library, python, SHAPES, 1, env=env), 1)
 
 
