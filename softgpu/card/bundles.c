@@ -148,20 +148,23 @@ static struct bytes segment_bytes(const struct dl_phdr_info *module, int index) 
       start, start + (segment->p_type == PT_LOAD && segment->p_flags & PF_R ? segment->p_filesz : 0)};
 }
 
+// HIP's own library has the function's name too, but no bundle, and takes milliseconds to search.
 static bool registers_device_code(const struct dl_phdr_info *module) {
-  static const char name[] = "\0__hipRegisterFatBinary";
-  uintptr_t names = 0, size = 0;
+  static const char function[] = "\0__hipRegisterFatBinary", runtime[] = "libamdhip64.";
+  uintptr_t table = 0, size = 0, soname = 0;
   for (int i = 0; i < module->dlpi_phnum; i++) {
     if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
       continue;
     for (const Elf64_Dyn *entry = (const Elf64_Dyn *)segment_bytes(module, i).at; entry->d_tag; entry++) {
-      names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+      table = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : table;
       size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : size;
+      soname = entry->d_tag == DT_SONAME ? entry->d_un.d_val : soname;
     }
   }
   // The loader has added the module's address to the table's, unless it could not write there.
-  return names && memmem((char *)(names < module->dlpi_addr ? module->dlpi_addr + names : names), size, name,
-                         sizeof name);
+  const char *names = (const char *)(table < module->dlpi_addr ? module->dlpi_addr + table : table);
+  return table && strncmp(names + soname, runtime, strlen(runtime)) != 0 &&
+         memmem(names, size, function, sizeof function);
 }
 
 static bool add_if_fat_binary(const struct dl_phdr_info *module, const char *at, struct bundle_list *list) {
