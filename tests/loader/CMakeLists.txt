@@ -33,5 +33,5 @@ hiperr_use_hip(mock_client)
 target_compile_options(mock_client PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(mock_client PRIVATE mock_runtime)
 
-hiperr_hip_program(crossings SOURCES crossings.hip)
+hiperr_hip_program(crossings SOURCES crossings.hip OPTIONS --cuda-host-only)
 hiperr_python_tests()
