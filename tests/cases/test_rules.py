@@ -45,6 +45,7 @@ def test_follows_the_other_release_s_rule(case, runtime, mode):
 
 
 # test_findings.py does the same on HIP 6.4 and 7.
+@harness.slow
 @pytest.mark.parametrize("case", CASES.values(), ids=str)
 def test_results_are_right_on_hip_5(case):
     process = run_case("5", case.name, "--fixed")

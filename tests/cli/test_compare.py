@@ -2,7 +2,7 @@ import subprocess
 import time
 
 import pytest
-from support.harness import REFERENCES, hiperr, on, shell_words, slow, start, wait_until_gone
+from support.harness import SAMPLED_REFERENCES, hiperr, on, shell_words, slow, start, wait_until_gone
 from support.programs import allocations, ctest_project
 from support.reports import read_report
 
@@ -20,7 +20,7 @@ def differences(result):
     return {part.split()[0]: part for part in parts}
 
 
-@pytest.mark.parametrize("runtime", REFERENCES)
+@pytest.mark.parametrize("runtime", SAMPLED_REFERENCES)
 def test_the_broken_case_names_the_test_beside_its_finding(runtime, tmp_path):
     result = hiperr("compare", "--json", tmp_path / "r", "--", *on(runtime, "kernels/out_of_memory"))
     assert result.returncode == 1
@@ -33,7 +33,7 @@ def test_the_broken_case_names_the_test_beside_its_finding(runtime, tmp_path):
     assert read_report(tmp_path / "r").kinds == ["stale"]
 
 
-@pytest.mark.parametrize("runtime", REFERENCES)
+@pytest.mark.parametrize("runtime", SAMPLED_REFERENCES)
 def test_the_fixed_case_is_the_same(runtime):
     result = hiperr("compare", "--", *on(runtime, "kernels/out_of_memory", "--fixed"))
     assert result.returncode == 0

@@ -14,7 +14,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generate.py)
 execute_process(COMMAND_ERROR_IS_FATAL ANY
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${HIPERR_PROGRAMS_SEED} ${HIPERR_PROGRAMS_COUNT} ${generated}.new)
 file(COPY_FILE ${generated}.new ${generated} ONLY_IF_DIFFERENT)
-foreach(level O0 O3)
+set(levels O3)
+if(HIPERR_ALL_TESTS)
+  list(APPEND levels O0)
+endif()
+foreach(level IN LISTS levels)
   hiperr_hip_program(programs-${level} SOURCES programs.hip
     OPTIONS -${level} -g0 -ffp-contract=off -fno-strict-aliasing -w -I${CMAKE_CURRENT_BINARY_DIR})
 endforeach()

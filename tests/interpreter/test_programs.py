@@ -50,7 +50,7 @@ def assert_bounds_are_kept(printed):
 
 
 @every_machine
-@pytest.mark.parametrize("level", ["O0", "O3"])
+@pytest.mark.parametrize("level", [pytest.param("O0", marks=slow), "O3"])
 def test_generated_programs_agree_with_the_host(runtime, avx2, level):
     if (system_llvm(), level) == (17, "O0"):
         pytest.skip("at -O0, LLVM 17 wrongly reloads spilled registers before it restores EXEC")

@@ -26,6 +26,8 @@ OWN_RULE = {"5": "legacy", "6": "legacy", "6-preview": "sticky", "7": "sticky"}
 
 ALL_TESTS = os.environ.get("HIPERR_ALL_TESTS") == "ON"
 slow = pytest.mark.skipif(not ALL_TESTS, reason="it is slow, and runs with scripts/test --all")
+# For costly tests of what hardly depends on the release.
+SAMPLED_REFERENCES = REFERENCES if ALL_TESTS else ["7"]
 
 # In CI such a test runs regardless, and fails.
 needs_micromamba = pytest.mark.skipif(

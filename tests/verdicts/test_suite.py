@@ -18,6 +18,7 @@ EXPECTED = {
     "Fatal": [],
     "FatalExit": [],
 }
+each_level = pytest.mark.parametrize("level", [pytest.param(0, marks=harness.slow), 2])
 
 
 def run(tmp_path, runtime, level, tests, *options):
@@ -29,7 +30,7 @@ def run(tmp_path, runtime, level, tests, *options):
 
 
 @pytest.mark.parametrize("suite", EXPECTED)
-@pytest.mark.parametrize("level", [0, 2])
+@each_level
 @pytest.mark.parametrize("runtime", harness.REFERENCES)
 def test_verdict(runtime, level, suite, tmp_path):
     process, findings = run(tmp_path, runtime, level, f"{suite}.*")
@@ -40,7 +41,7 @@ def test_verdict(runtime, level, suite, tmp_path):
         assert f"suite.hip:{line}" in finding["fix"]
 
 
-@pytest.mark.parametrize("level", [0, 2])
+@each_level
 def test_accepting_one_caller_of_a_helper_leaves_the_other(level, tmp_path):
     process, _ = run(tmp_path, "7", level, "Helper.First", "--gen-suppressions")
     baseline = (tmp_path / "report.json").rename(tmp_path / "baseline.json")
