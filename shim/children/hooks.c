@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "shim/children/watch.h"
+#include "shim/kernels/observer.h"
 #include "shim/loader/loader.h"
 
 #define HOOK __attribute__((visibility("default")))
@@ -59,27 +60,34 @@ static const struct functions *watched_shell(const char *command) {
   return watched(command ? "/bin/sh" : NULL, false, (char *[]){"sh", "-c", (char *)command, NULL}, environ);
 }
 
+static const struct functions *watched_exec(const char *program, bool is_searched, char *const *arguments,
+                                            char *const *environment) {
+  observer_before_ending();
+  return watched(program, is_searched, arguments, environment);
+}
+
 static const struct functions *watched_at(int file, const char *below, char *const *arguments,
                                           char *const *environment) {
+  observer_before_ending();
   begin_once();
   watch_child(&(struct child){below, file, false, arguments, environment});
   return &next_functions;
 }
 
 HOOK int execv(const char *path, char *const arguments[]) {
-  return watched(path, false, arguments, environ)->execv(path, arguments);
+  return watched_exec(path, false, arguments, environ)->execv(path, arguments);
 }
 
 HOOK int execve(const char *path, char *const arguments[], char *const environment[]) {
-  return watched(path, false, arguments, environment)->execve(path, arguments, environment);
+  return watched_exec(path, false, arguments, environment)->execve(path, arguments, environment);
 }
 
 HOOK int execvp(const char *name, char *const arguments[]) {
-  return watched(name, true, arguments, environ)->execvp(name, arguments);
+  return watched_exec(name, true, arguments, environ)->execvp(name, arguments);
 }
 
 HOOK int execvpe(const char *name, char *const arguments[], char *const environment[]) {
-  return watched(name, true, arguments, environment)->execvpe(name, arguments, environment);
+  return watched_exec(name, true, arguments, environment)->execvpe(name, arguments, environment);
 }
 
 HOOK int fexecve(int file, char *const arguments[], char *const environment[]) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "shim/kernels/kernels.h"
+#include "shim/kernels/observer.h"
 #include "shim/loader/next.h"
 #include "shim/records/own_file.h"
 
@@ -17,6 +18,7 @@ EXPORTED void abort(void) {
 
 EXPORTED void _exit(int status) {
   static void *_Atomic next;
+  observer_before_ending();
   own_file_note_exit(status);
   ((void (*)(int))next_definition(&next, "_exit"))(status);
   __builtin_unreachable();

@@ -156,6 +156,11 @@ bool observer_attach(void) {
   return hints != NULL;
 }
 
+void observer_before_ending(void) {
+  if (hints)
+    hints->ending();
+}
+
 bool observer_has_no_code(void) {
   return has_no_code;
 }

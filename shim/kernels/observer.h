@@ -13,5 +13,9 @@ bool observer_concerns(unsigned role);
 uint32_t observer_before(const struct call *call);
 void observer_after(const struct call *call, int result);
 
+// Before _exit or exec: lets the kernels that still run be checked. It may be used without a software GPU
+// too.
+void observer_before_ending(void);
+
 // Whether the GPU has said that it can execute none of the program's kernels.
 bool observer_has_no_code(void);

@@ -97,8 +97,8 @@ struct softhsa_observer {
   bool (*take_event)(const struct softhsa_event *event);
 };
 
-// What HSA does not show the GPU: which allocations are the program's, and what HIP's own pools hand out.
-// The caller may hold no lock that its callbacks take.
+// What HSA does not show the GPU: which allocations are the program's, what HIP's own pools hand out, and
+// how the process ends. The caller may hold no lock that its callbacks take.
 struct softhsa_hints {
   // After the program has allocated or registered memory of any kind, but not in a stream capture. A size of
   // 0 stands for all that HIP asked HSA for.
@@ -107,6 +107,8 @@ struct softhsa_hints {
   void (*freeing)(const void *base, softhsa_mark call);
   // Before a launch, if modules have been loaded since the last. May give SOFTHSA_NO_CODE.
   void (*modules_changed)(void);
+  // Before _exit or exec, which run no exit handler. Waits as exit does, and may give SOFTHSA_INTERRUPTED.
+  void (*ending)(void);
 };
 
 // Call it before HIP starts, with an observer that stays. NULL if SOFTHSA_CHECKS is 0: the GPU then tells as

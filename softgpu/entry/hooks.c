@@ -30,7 +30,8 @@ uint64_t softhsa_instruction_count(void) {
 
 // A wrong setting is left for hsa_init to name, as this process may never start HIP.
 const struct softhsa_hints *softhsa_observe(const struct softhsa_observer *new_observer) {
-  static const struct softhsa_hints hints = {history_allocated, history_freeing, card_check_code};
+  static const struct softhsa_hints hints = {history_allocated, history_freeing, card_check_code,
+                                             scheduler_await_kernels};
   struct settings now;
   char problem[1];
   settings_parse(&now, problem, sizeof problem);

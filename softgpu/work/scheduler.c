@@ -11,6 +11,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // How long exit waits with no block ending, as a kernel or a callback of the program's may never end.
 enum { LONGEST_DRAIN_SECONDS = 2 };
@@ -18,6 +19,7 @@ enum { LONGEST_DRAIN_SECONDS = 2 };
 static pthread_cond_t worker_wanted = PTHREAD_COND_INITIALIZER;
 static unsigned workers, idle_workers;
 static bool held, drain_registered;
+static pid_t process; // the child of a vfork shares this memory, but not the kernels
 
 static void call_worker_if_wanted(void);
 
@@ -139,6 +141,19 @@ void scheduler_drain_at_exit(void) {
   drain_registered = drain_registered || atexit(drain) == 0;
 }
 
+// It leaves them running, as an exec may fail.
+void scheduler_await_kernels(void) {
+  if (process != getpid())
+    return;
+  monitor_lock();
+  if (kernels_are_running())
+    wait_while_busy();
+  bool interrupts = kernels_are_running();
+  monitor_unlock();
+  if (interrupts)
+    observer_takes(&(struct softhsa_event){.kind = SOFTHSA_INTERRUPTED});
+}
+
 static void pause_for_fork(void) {
   monitor_lock();
   monitor_pause_work();
@@ -148,6 +163,7 @@ static void pause_for_fork(void) {
 static void resume_in_child(void) {
   pthread_cond_init(&worker_wanted, NULL);
   workers = idle_workers = 0;
+  process = getpid();
   monitor_forget_threads();
   handlers_forget_thread();
   kernel_runs_forget_threads();
@@ -156,5 +172,7 @@ static void resume_in_child(void) {
 }
 
 void scheduler_start(void) {
+  process = getpid();
+  at_quick_exit(scheduler_await_kernels);
   pthread_atfork(pause_for_fork, monitor_unlock, resume_in_child);
 }

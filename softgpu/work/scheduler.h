@@ -14,5 +14,8 @@ void scheduler_run(void);
 // With the lock held: has exit wait for the work and the handlers that are under way, for a while.
 void scheduler_drain_at_exit(void);
 
+// The same wait at once, for a process that ends without exit handlers.
+void scheduler_await_kernels(void);
+
 // With the lock held: waits for a change, at most this long, and may return sooner.
 void scheduler_wait(uint64_t nanoseconds);

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 #include <thread>
+#include <unistd.h>
 #include <vector>
 
 // clang-format off
@@ -80,6 +81,16 @@ static void null() {
 static void never_awaited() {
   fill<<<4, 256>>>(allocate(), fixed ? 0 : far_away); // never awaited
   (void)hipGetLastError();
+}
+
+static void become_true(int) {
+  execlp("true", "true", nullptr);
+}
+
+template <void end(int)> static void never_awaited_before() {
+  never_awaited();
+  if (!fixed)
+    end(0);
 }
 
 static void swallowed() {
@@ -216,6 +227,9 @@ int main(int argc, char **argv) {
       {"drains", goes_on<true>},
       {"null", null},
       {"never awaited", never_awaited},
+      {"never awaited before _exit", never_awaited_before<_exit>},
+      {"never awaited before quick_exit", never_awaited_before<quick_exit>},
+      {"never awaited before exec", never_awaited_before<become_true>},
       {"swallowed", swallowed},
       {"freed", freed<false>},
       {"freed and reused", freed<true>},

@@ -51,6 +51,10 @@ FAULTS = {
     "goes on": (["outside", "unmapped"], "gather", "bad index"),
     "drains": (["outside", "unmapped"], "gather", "bad index"),
     "never awaited": (["outside", "unmapped"], "put", "never awaited"),
+    **{
+        f"never awaited before {ending}": (["outside", "unmapped"], "put", "never awaited")
+        for ending in ("_exit", "quick_exit", "exec")
+    },
     "swallowed": (["outside", "unmapped"], "put", "swallowed"),
     "freed": (["freed"], "put", "freed"),
     "freed and reused": (["freed"], "put", "freed"),
@@ -286,6 +290,8 @@ def test_the_demos_program():
     assert related(fault, "access") == [at("access", harness.SOURCE / "kernels/use_after_free.hip")]
 
 
-def test_a_kernel_that_the_exit_interrupts_is_a_gap():
-    process, document = watch("run", ["tests/softgpu/softgpu-execution", "leave-running"], *GATE, runtime="7")
+@pytest.mark.parametrize("skips_handlers", [0, pytest.param(1, marks=harness.slow)])
+def test_a_kernel_that_the_exit_interrupts_is_a_gap(skips_handlers):
+    command = ["tests/softgpu/softgpu-execution", "leave-running", skips_handlers]
+    process, document = watch("run", command, *GATE, runtime="7")
     assert (process.returncode, document.kinds, document.causes) == (125, [], ["interrupted-kernel"])

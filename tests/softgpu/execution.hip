@@ -480,6 +480,8 @@ void interrupt() {
 
 void leave_running() {
   start_waiting(new_flags());
+  if (argument)
+    _exit(0);
 }
 
 void leave_running_into_a_fault() {
