@@ -11,6 +11,7 @@ function(add_module name)
 endfunction()
 add_module(module.hsaco --offload-arch=${HIPERR_GPU_ARCH} --genco)
 if(HIPERR_ALL_TESTS)
+  add_module(libscatter.so --offload-arch=${HIPERR_GPU_ARCH} -O0 -shared -fPIC)
   add_module(libother_card.so --offload-arch=gfx908 -shared -fPIC)
 endif()
 

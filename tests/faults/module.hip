@@ -6,7 +6,7 @@ extern "C" __global__ void scatter(int *numbers, long stride) {
   numbers[threadIdx.x * stride] = 1; // scatter
 }
 
-extern "C" int launch_scatter(int *numbers) {
-  scatter<<<1, 64>>>(numbers, 1); // launch
+extern "C" int launch_scatter(int *numbers, long stride, hipStream_t stream) {
+  scatter<<<1, 64, 0, stream>>>(numbers, stride); // launch
   return hipGetLastError();
 }

@@ -14,6 +14,8 @@ HERE = Path(__file__).parent
 SOURCE, KERNELS, MODULE = HERE / "mistakes.hip", HERE / "kernels.hpp", HERE / "module.hip"
 PROGRAM = "tests/faults/mistakes-O2"
 GATE = ["--error-exitcode", "9"]
+OTHER_CARD = f"ctypes.CDLL('{harness.BUILD}/tests/faults/libother_card.so')"
+LAUNCH_FOR_ANOTHER_CARD = [sys.executable, "-c", f"import ctypes; {OTHER_CARD}.launch_scatter(None, 0, None)"]
 
 
 def at(mark, source=None):
@@ -203,10 +205,16 @@ def test_a_fault_in_sarif_junit_a_baseline_and_a_suppression(tmp_path):
     assert (process.returncode, document["findings"], document["suppressed"]) == (3, [], 1)
 
 
-@pytest.mark.parametrize("runtime", harness.REFERENCES)
-def test_a_fault_in_a_graph_that_python_replays_names_the_replay(runtime):
+@pytest.mark.parametrize(
+    ("runtime", "code"),
+    [
+        *((runtime, "module.hsaco") for runtime in harness.REFERENCES),
+        *(pytest.param(runtime, "libscatter.so", marks=harness.slow) for runtime in harness.RUNTIMES),
+    ],
+)
+def test_a_fault_in_a_graph_that_python_replays_names_the_replay(runtime, code):
     """HIP 5.2 does not capture the launch of a module's kernel, but runs it at once."""
-    command = [sys.executable, HERE / "replay.py", harness.BUILD / "tests/faults/module.hsaco"]
+    command = [sys.executable, HERE / "replay.py", harness.BUILD / "tests/faults" / code]
     fault = only_finding(*watch("run", command, *GATE, runtime=runtime), "fault")
     assert (fault["kernel"], related(fault, "access")) == ("scatter", [at("scatter", MODULE)])
     replay = fault["origin"]
@@ -252,9 +260,7 @@ def test_one_run_finds_overruns_a_race_and_a_fault_in_what_hiprtc_compiled(targe
 @harness.slow
 @pytest.mark.parametrize("runtime", harness.RUNTIMES)
 def test_a_library_for_another_card_is_named_with_its_targets(runtime):
-    library = harness.BUILD / "tests/faults/libother_card.so"
-    code = f"import ctypes; ctypes.CDLL('{library}').launch_scatter(None)"
-    process, document = watch("run", [sys.executable, "-c", code], *GATE, runtime=runtime)
+    process, document = watch("run", LAUNCH_FOR_ANOTHER_CARD, *GATE, runtime=runtime)
     [gap] = document["gaps"]
     assert (process.returncode, gap["cause"], document["findings"]) == (125, "no-code", [])
     assert "gfx908" in gap["message"] and "gfx90a" in gap["message"]
@@ -264,10 +270,7 @@ def test_a_library_for_another_card_is_named_with_its_targets(runtime):
 @pytest.mark.parametrize("runtime", harness.REFERENCES)
 def test_on_a_chosen_card_its_launch_is_named_too(runtime):
     """HIP 6 refuses the launch, and HIP 7 crashes in it."""
-    code = f"import ctypes; ctypes.CDLL('{harness.BUILD}/tests/faults/libother_card.so').launch_scatter(None)"
-    process, document = watch(
-        "run", [sys.executable, "-c", code], runtime=runtime, env={"SOFTHSA_ISA": "gfx90a"}
-    )
+    process, document = watch("run", LAUNCH_FOR_ANOTHER_CARD, runtime=runtime, env={"SOFTHSA_ISA": "gfx90a"})
     assert document.causes == ["no-code"]
     if runtime == "6":
         [lost] = document["findings"]
