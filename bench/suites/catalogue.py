@@ -10,6 +10,8 @@ from pathlib import Path
 from bench.suites.programs import BackendOps, GoogleTest, Program
 
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
+# The software GPU has no textures. These tests go by the card's name, and do not ask whether it has any.
+NEEDS_TEXTURES = re.compile(r"^test_texture_|\.TestTex")
 
 
 def pinned(version: str, *packages: str) -> list[str]:

@@ -50,6 +50,12 @@ def test_failures_and_gaps_are_listed_with_their_files_and_can_be_retried(sample
     assert (mended.returncode, started(mended)) == (0, started(broken))
 
 
+def test_tests_of_textures_are_not_drawn(sample, tmp_path):
+    programs = tmp_path / "rocprim-6.4.3/usr/libexec/rocm/tests"
+    (programs / "test_out_of_memory").rename(programs / "test_texture_cache_iterator")
+    assert {test.split("/")[1] for test in started(sample("rocprim-6.4.3"))} == {"test_multi_device_launch"}
+
+
 def test_missing_packages_are_named_with_their_version(sample):
     assert sample("--list-missing", "hipcub-6.4.3").stdout == "hipcub-6.4.3 libhipcub-tests=6.4.3-*\n"
 
