@@ -10,8 +10,8 @@ from pathlib import Path
 from bench.suites.programs import BackendOps, GoogleTest, Program
 
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
-# The software GPU has no textures. These tests go by the card's name, and do not ask whether it has any.
-NEEDS_TEXTURES = re.compile(r"^test_texture_|\.TestTex")
+# These need textures or a buffer of 4 GiB, and fail where they should ask the card and skip.
+LEFT_OUT = re.compile(r"^test_texture_|\.TestTex|RocprimDeviceRadixSort\.SortKeysOver4G")
 
 
 def pinned(version: str, *packages: str) -> list[str]:

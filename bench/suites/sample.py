@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
-from bench.suites.catalogue import FOLDERS, LIBRARIES, NEEDS_TEXTURES, SUITES, Setup
+from bench.suites.catalogue import FOLDERS, LEFT_OUT, LIBRARIES, SUITES, Setup
 from bench.suites.programs import FAILED, PASSED, SKIPPED, TOO_SLOW, run_tests
 
 OUTCOMES = [PASSED, SKIPPED, FAILED, TOO_SLOW]
@@ -42,7 +42,7 @@ class Sample:
         self.programs = SUITES[name].programs(self.setup())
         self.all_tests = self.list_tests()
         shuffled = random.Random(options.seed).sample(self.all_tests, len(self.all_tests))
-        self.tests = [test for test in shuffled if not NEEDS_TEXTURES.search(test)]
+        self.tests = [test for test in shuffled if not LEFT_OUT.search(test)]
         del self.tests[options.count or SUITES[name].sample_size :]
 
     def setup(self) -> Setup:
